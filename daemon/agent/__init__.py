@@ -1,0 +1,1 @@
+"""Chat, routines and everything the daemon does on its own initiative."""

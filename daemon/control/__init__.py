@@ -1,0 +1,1 @@
+"""The rules of charging, and the Controller that makes them true."""

@@ -1,0 +1,1 @@
+"""Frozen types and the clock, shared by every other part."""

@@ -1,0 +1,1 @@
+"""The function registry: schemas, validation, filters and approvals."""

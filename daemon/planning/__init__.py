@@ -1,0 +1,1 @@
+"""Pure planning: prices, needs and limits in, a plan out."""

@@ -1,0 +1,1 @@
+"""Windows, presets, feeds and files, turned into one price timeline."""
