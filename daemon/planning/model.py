@@ -104,6 +104,12 @@ class Run:
     price: float
     off_peak: bool = False
     solar_kw: float = 0.0  # the part of `kw` that is expected from the sun and must not be bought
+    taken_kw: float | None = None  # what a tapering car is expected to draw, where that is less than `kw`
+
+    @property
+    def kwh(self) -> float:
+        drawn_kw = self.kw if self.taken_kw is None else self.taken_kw
+        return drawn_kw * (self.end.timestamp() - self.start.timestamp()) / 3600
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,67 @@
+"""From energy by cell to power by instant, joined up across cells wherever that is possible."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from daemon.planning.greedy import Energy
+from daemon.planning.packing import Job, Packing, holds, pack, trim
+from daemon.planning.problem import Problem
+from daemon.planning.timeline import Block
+
+
+class Layout(NamedTuple):
+    blocks: list[list[Block]]  # by car, in order
+    overfull: dict[int, Packing]  # the cells whose energy did not fit, with what did
+
+
+def users_by_cell(energies: Sequence[Energy]) -> dict[int, list[int]]:
+    users: dict[int, list[int]] = {}
+    for car, energy in enumerate(energies):
+        for cell in energy:
+            users.setdefault(cell, []).append(car)
+    return users
+
+
+def lay_out(problem: Problem, energies: Sequence[Energy], proven: Mapping[int, Packing]) -> Layout:
+    """`proven` holds arrangements for cells that are hard to fill."""
+    layout = Layout([[] for _ in energies], {})
+    weights = [[limit.weights[car] for limit in problem.limits] for car in range(len(energies))]
+    for index, cars in sorted(users_by_cell(energies).items()):
+        cell = problem.cells[index]
+        jobs = [_job(problem, car, index, energies[car], layout.blocks[car], weights[car], len(cars)) for car in cars]
+        jobs.sort(key=lambda job: not _is_running(problem, job.car, layout.blocks[job.car], cell.start))
+        packing = pack(jobs, cell.hours, [limit.room_kw[index] for limit in problem.limits])
+        if not holds(packing, jobs):
+            if index in proven:
+                packing = trim(proven[index], jobs)
+            else:
+                layout.overfull[index] = packing
+        for car, pieces in packing.items():
+            blocks = layout.blocks[car]
+            for piece in pieces:
+                start, end = cell.start + 3600 * piece.start, min(cell.end, cell.start + 3600 * piece.end)
+                if blocks and blocks[-1].cell == index and (blocks[-1].end, blocks[-1].kw) == (start, piece.kw):
+                    start = blocks.pop().start
+                blocks.append(Block(index, start, cell.end if cell.end - end < 1e-3 else end, piece.kw))
+    return layout
+
+
+def _is_running(problem: Problem, car: int, blocks: Sequence[Block], moment: float) -> bool:
+    if blocks:
+        return blocks[-1].end == moment
+    return problem.lanes[car].car.charging and moment == problem.now
+
+
+def _job(
+    problem: Problem, car: int, index: int, energy: Energy, blocks: Sequence[Block], weights: list[float], users: int
+) -> Job:
+    lane, cell = problem.lanes[car], problem.cells[index]
+    high_kw = lane.top_kw[index]
+    low_kw, kwh = min(lane.car.min_kw, high_kw), min(energy[index], high_kw * cell.hours)
+    running, goes_on = _is_running(problem, car, blocks, cell.start), index + 1 in energy
+    wish_kw = high_kw
+    if (running and goes_on) or (index in lane.sun and users > 1):
+        wish_kw = max(low_kw, kwh / cell.hours)
+    elif index in lane.sun:
+        wish_kw = max(lane.sun[index].kw, kwh / cell.hours)
+    return Job(car, kwh, low_kw, high_kw, weights, wish_kw, late=goes_on and not running)

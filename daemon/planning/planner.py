@@ -1,0 +1,101 @@
+"""The cheapest plan that meets every deadline. Pure, and safe to call from any thread."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from daemon.domain.errors import NightwattError
+from daemon.planning.greedy import Energy, cheapest_first
+from daemon.planning.layout import lay_out, users_by_cell
+from daemon.planning.model import Plan, PlanRequest
+from daemon.planning.packing import Packing, packed_kwh
+from daemon.planning.problem import Problem, build_problem
+from daemon.planning.runs import assemble, moment_of
+from daemon.planning.starts import with_fewer_starts
+from daemon.planning.timeline import EPSILON, Block
+from daemon.planning.verify import faults
+from daemon.planning.worth import Tier, spare_tiers
+
+PEAK_STEPS = (1.0, 1.15, 1.4, 2.0)
+
+
+def plan(request: PlanRequest) -> Plan:
+    tiers = [spare_tiers(car, request) for car in request.cars]
+    result = _plan_within(request, tiers, None)
+    for peak_kw in _peaks_to_try(request, tiers):
+        # A lower peak never justifies a shortfall, and cars that cannot turn down may need more than was reckoned.
+        flatter = _plan_within(request, tiers, peak_kw)
+        if all(new.short_kwh <= old.short_kwh + 0.01 for new, old in zip(flatter.cars, result.cars, strict=True)):
+            result = flatter
+            break
+    if fault := next(faults(request, result), None):
+        raise NightwattError(f"The plan failed its check: {fault}.", code="planner_failed")
+    return result
+
+
+def _plan_within(request: PlanRequest, tiers: Sequence[list[Tier]], peak_kw: float | None) -> Plan:
+    """A first pass finds when each car will begin to taper; a second frees the power that it then leaves."""
+    knees = _knees_passed(request)
+    problem = build_problem(request, tiers, knees, peak_kw)
+    blocks = _solve(problem)
+    ahead = {
+        car.name: moment_of(own, car.taper.after_kwh)
+        for car, own in zip(request.cars, blocks, strict=True)
+        if car.taper and 0 < car.taper.after_kwh < sum(block.kwh for block in own) - 1e-3
+    }
+    if ahead:
+        problem = build_problem(request, tiers, {**knees, **ahead}, peak_kw)
+        blocks = _solve(problem)
+    return assemble(request, problem.cells, blocks)
+
+
+def _knees_passed(request: PlanRequest) -> Mapping[str, float]:
+    return {car.name: request.now.timestamp() for car in request.cars if car.taper and car.taper.after_kwh <= 0}
+
+
+def _solve(problem: Problem) -> list[list[Block]]:
+    energies = [cheapest_first(lane, problem.cells) for lane in problem.lanes]
+    proven: dict[int, Packing] = {}
+    if _in_conflict(problem, energies) or (layout := lay_out(problem, energies, proven)).overfull:
+        from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
+
+        programme = Programme(problem)
+        while (layout := lay_out(problem, energies := programme.solve(), proven)).overfull:
+            for cell, packing in layout.overfull.items():
+                programme.hold_to(cell, {car: packed_kwh(pieces) for car, pieces in packing.items()})
+                proven[cell] = packing
+    calmer = with_fewer_starts(problem, energies)
+    if calmer != energies and not (calmer_layout := lay_out(problem, calmer, proven)).overfull:
+        return calmer_layout.blocks
+    return layout.blocks
+
+
+def _in_conflict(problem: Problem, energies: Sequence[Energy]) -> bool:
+    for index, cars in users_by_cell(energies).items():
+        if len(cars) > 1:
+            hours = problem.cells[index].hours
+            if any(index in problem.lanes[car].sun for car in cars):
+                return True
+            for weights, room_kw in problem.limits:
+                if sum(weights[car] * energies[car][index] for car in cars) > room_kw[index] * hours + EPSILON:
+                    return True
+    return False
+
+
+def _peaks_to_try(request: PlanRequest, tiers: Sequence[list[Tier]]) -> list[float]:
+    """The import at which a higher fee and cheaper hours balance, and some steps above it."""
+    if request.peak_fee is None or request.peak_fee.price_per_kw <= 0:
+        return []
+    problem = build_problem(request, tiers, _knees_passed(request), None)
+    house_kw = [cell.house_kw - cell.solar_kw for cell in problem.cells]
+    paid_kw = max([request.peak_fee.paid_kw, *house_kw])
+    if max(house_kw, default=0.0) + sum(car.max_kw for car in request.cars) <= paid_kw:
+        return []
+    from daemon.planning.programme import Programme
+
+    energies = Programme(problem, replace(request.peak_fee, paid_kw=paid_kw)).solve()
+    peak_kw = workable_kw = paid_kw
+    for index, cars in users_by_cell(energies).items():
+        mean_kw = sum(energies[car][index] for car in cars) / problem.cells[index].hours
+        peak_kw = max(peak_kw, house_kw[index] + mean_kw)
+        workable_kw = max(workable_kw, house_kw[index] + max(request.cars[car].min_kw for car in cars))
+    return sorted({peak_kw + 1e-6, *(step * max(peak_kw, workable_kw) + 1e-6 for step in PEAK_STEPS)})
