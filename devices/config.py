@@ -1,8 +1,11 @@
 """The settings that say which device is where."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
+
+from devices.topics import is_plain_topic
 
 
 class DeviceSection(BaseModel):
@@ -20,8 +23,32 @@ class MqttConfig(DeviceSection):
     """Its password."""
     tls: bool = False
     """Encrypt the connection and check the broker's certificate."""
+    ca_file: Path | None = None
+    """The certificate authority to trust, where the system's own do not know the broker. Implies `tls`."""
+    cert_file: Path | None = None
+    """A client certificate, for a broker that asks for one. Implies `tls`."""
+    key_file: Path | None = None
+    """Its key, if that is not in `cert_file`."""
     base_topic: str = "nightwatt"
     """The start of nightwatt's own topics."""
+
+    @field_validator("base_topic")
+    @classmethod
+    def _plain_topic(cls, topic: str) -> str:
+        if not is_plain_topic(topic := topic.strip().rstrip("/")):
+            raise ValueError("it must be a topic without the wildcards + and #")
+        return topic
+
+
+class OcppConfig(DeviceSection):
+    host: str = "0.0.0.0"
+    """The address on which OCPP chargers connect. Nothing listens unless a charger has `profile = "ocpp"`."""
+    port: Annotated[int, Field(ge=1, le=65535)] = 8887
+    """Its port."""
+    cert_file: Path | None = None
+    """A certificate, to serve `wss://` instead of `ws://`."""
+    key_file: Path | None = None
+    """Its key, if that is not in `cert_file`."""
 
 
 class DeviceConfig(DeviceSection):
@@ -29,7 +56,7 @@ class DeviceConfig(DeviceSection):
     """The name of a built-in profile, or the path of your own."""
     topic: str | None = None
     """The device's base topic."""
-    options: dict[str, Any] = Field(default_factory=dict)
+    options: dict[str, Any] = Field(default_factory=dict, repr=False)
     """Settings that the profile defines."""
 
 

@@ -1,0 +1,172 @@
+"""A charger that a profile describes."""
+
+import math
+from collections.abc import Sequence
+
+from devices.config import ChargerDeviceConfig
+from devices.contracts import Abilities, ChargerState, DeviceSetupError, Link, SetPoint
+from devices.driver import Context
+from devices.feed import Feed
+from devices.profile import Command, Profile
+from devices.reconciler import DRAWING_KW, Habits, Part, Readback, Reconciler
+from devices.watched import Alarm
+
+READ_BACK_AS: dict[Part, str] = {"enabled": "switch", "current_a": "set_current", "phases": "phases"}
+BLIND_REPEAT_S = 60.0
+
+
+class ProfileCharger:
+    """The port of a `Reconciler`, and the source of its reports."""
+
+    def __init__(self, link: Link, profile: Profile, config: ChargerDeviceConfig, context: Context) -> None:
+        self._profile, self._config, self._ticker = profile, config, context.ticker
+        self._abilities = _abilities(profile, config)
+        _check(profile, config, self._abilities)
+        self._assumed: dict[Part, float | None] = {}
+        self._prepared = False
+        self._mode = profile.default_mode
+        self._waiting: dict[str, tuple[list[Command], dict[str, str]]] = {}
+        self._free_at = -math.inf
+        self._gap = Alarm(context.ticker, self._send_waiting)
+        self._assume = Alarm(context.ticker, self._report)
+        self._feed = Feed(link, profile, context, self)
+        self.charger = Reconciler(self, config, context, self._abilities, _habits(profile))
+
+    def start(self) -> None:
+        self._feed.start()
+
+    def stop(self) -> None:
+        for commands, values in self._waiting.values():
+            self._feed.send(commands, values)
+        self._gap.cancel()
+        self._assume.cancel()
+        self._feed.stop()
+        self.charger.close()
+
+    def refresh(self, live: set[str], changed: set[str]) -> None:
+        if changed & {"restarted", "plugged", "reachable"}:
+            self._assumed.clear()
+        if changed & {"restarted", "reachable"}:
+            self._prepared = False
+        if "restarted" in changed:
+            self.charger.upset()
+        if changed:
+            self._mode = self._feed.text("mode") or self._mode
+            self._report()
+
+    def send(self, target: SetPoint, parts: Sequence[Part]) -> None:
+        write = self._profile.write
+        if not self._prepared:
+            self._prepared = True
+            self._feed.send(write.prepare)
+        switch = write.on if target.enabled else write.off
+        orders: dict[str, list[Command]] = {}
+        for part in parts:
+            if part == "phases":
+                orders[part] = write.one_phase if target.phases == 1 else write.three_phases
+            elif part == "current_a" and write.current:
+                orders[part] = write.current
+            else:
+                orders["enabled"] = switch
+            if not self._profile.reads(READ_BACK_AS[part]):
+                self._assumed[part] = getattr(target, part)
+                self._assume.ring_by(self._ticker.time())
+        self._queue(orders, target.current_a)
+
+    def hand_back(self) -> None:
+        self._waiting.clear()
+        self._prepared = False
+        self._queue({"enabled": self._profile.write.release or self._profile.write.on}, self._config.max_current_a)
+
+    def _queue(self, orders: dict[str, list[Command]], current_a: float | None) -> None:
+        least_a = max(self._config.min_current_a, self._profile.least_current_a)
+        amps = current_a or max(self._feed.number("set_current") or 0, least_a)
+        values = {"current_a": f"{amps:g}", "current_da": f"{amps * 10:.0f}", "current_ma": f"{amps * 1000:.0f}"}
+        for part, commands in orders.items():
+            self._waiting[part] = commands, {**values, "mode": self._mode}
+        if orders.get("enabled") is self._profile.write.off:  # a stop waits for nothing
+            self._waiting = {"enabled": self._waiting.pop("enabled"), **self._waiting}
+            self._free_at = -math.inf
+        self._send_waiting()
+
+    def _send_waiting(self) -> None:
+        while self._waiting and self._ticker.time() >= self._free_at:
+            self._feed.send(*self._waiting.pop(next(iter(self._waiting))))
+            if self._profile.command_gap_s:
+                self._free_at = self._ticker.time() + self._profile.command_gap_s
+        if self._waiting:
+            self._gap.ring_by(self._free_at)
+        else:
+            self._feed.ask()
+
+    def _report(self) -> None:
+        self.charger.report(self._state(), self._readback(), ceiling_a=self._feed.number("max_current"))
+
+    def _readback(self) -> Readback:
+        values = self._feed.values
+        known = {part: values[name] for part, name in READ_BACK_AS.items() if name in values}
+        return {**self._assumed, **{part: value for part, value in known.items() if not isinstance(value, str)}}
+
+    def _state(self) -> ChargerState:
+        feed, abilities = self._feed, self._abilities
+        switch, power_kw, charging = feed.flag("switch"), feed.number("power"), feed.flag("charging")
+        currents_a = feed.per_phase(lambda line: feed.number(f"current_{line}"))
+        if feed.reachable is False:
+            power_kw = charging = currents_a = None
+        elif charging is False or (charging is None and switch is False and not abilities.senses_plug):
+            # Several devices publish power only while it flows, and leave the last figure standing.
+            charging = False
+            power_kw = None if power_kw is None else 0.0
+            currents_a = currents_a and (0.0,) * len(currents_a)
+        elif charging is None and power_kw is not None:
+            charging = power_kw > DRAWING_KW
+        overridden = bool(feed.flag("manual_override"))
+        phases = feed.number("phases")
+        return ChargerState(
+            reachable=feed.reachable,
+            plugged=feed.flag("plugged"),
+            enabled=feed.flag("enabled") if switch is None or overridden else switch,
+            charging=charging,
+            current_limit_a=feed.number("offered_current") or feed.number("set_current") or None,
+            phases=None if phases is None else int(phases),
+            power_kw=power_kw,
+            currents_a=currents_a,
+            energy_total_kwh=feed.number("energy"),
+            fault=feed.text("fault") or None,
+            manual_override=overridden,
+            tag=feed.text("tag") or None,
+        )
+
+
+def _abilities(profile: Profile, config: ChargerDeviceConfig) -> Abilities:
+    write = profile.write
+    sets_current = bool(write.current) or any("{current_" in command.payload for command in write.on)
+    return Abilities(
+        current_step_a=profile.current_step_a if sets_current else None,
+        switches_phases=bool(write.one_phase and write.three_phases) and config.phases == 3,
+        senses_plug=profile.reads("plugged"),
+        measures_power=profile.reads("power"),
+        stops_unattended=profile.stops_unattended,
+    )
+
+
+def _habits(profile: Profile) -> Habits:
+    keep_alive, blind = profile.keep_alive, not profile.reads("switch")
+    return Habits(
+        confirm_s=profile.confirm_s,
+        keep_alive_s=keep_alive.every_s if keep_alive else BLIND_REPEAT_S if blind else None,
+        keep_alive_while_off=keep_alive.while_off if keep_alive else blind,
+        least_current_a=profile.least_current_a,
+        current_while_off=bool(profile.write.current) and profile.kind == "charger",
+        stop_to_switch_phases=profile.stop_to_switch_phases,
+        is_car=profile.kind == "car",
+    )
+
+
+def _check(profile: Profile, config: ChargerDeviceConfig, abilities: Abilities) -> None:
+    if not (profile.write.on and profile.write.off):
+        raise DeviceSetupError("The profile cannot switch charging: it needs write.on and write.off.")
+    if not any(map(profile.reads, ("switch", "charging", "power"))):
+        raise DeviceSetupError("Nothing would confirm a command: it needs read.switch, read.charging or read.power.")
+    if abilities.current_step_a and min(config.min_current_a, config.max_current_a) < profile.least_current_a:
+        raise DeviceSetupError(f"min_current_a and max_current_a must be {profile.least_current_a:g} A or more.")

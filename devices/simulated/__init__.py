@@ -1,0 +1,1 @@
+"""Stand-ins for a broker, chargers, cars and meters. They follow the makers' documents, never the profiles."""
