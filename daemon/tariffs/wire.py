@@ -1,0 +1,62 @@
+"""JSON from outside, checked before anything relies on it."""
+
+import json
+from datetime import UTC, datetime
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from daemon.domain.errors import NightwattError
+
+MAX_REPLY_MIB = 8
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def as_utc(moment: datetime) -> datetime:
+    if not 1970 < moment.year < 2200:
+        raise ValueError(f"the year {moment.year} is out of range")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("true and false are not numbers")
+    return value
+
+
+Instant = Annotated[datetime, AfterValidator(as_utc)]
+Number = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_not_boolean)]
+
+
+def load_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise NightwattError(f"This is not valid JSON: {error.msg} in line {error.lineno}.") from None
+    except (ValueError, RecursionError):
+        raise NightwattError("The JSON is nested too deeply, or has a number that is too long.") from None
+
+
+def validate(model: type[_Model], document: object, source: str) -> _Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = excerpt(".".join(map(str, first["loc"])) or "the top")
+        raise NightwattError(f"Unexpected data from {source} at {place}: {first['msg']}.") from None
+
+
+def excerpt(value: object) -> str:
+    """Text from outside, made short and printable. Of an error object, its message."""
+    if isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):
+        value = value.get("message") or value.get("code") or "no reason given"
+    text = str(value)[:120] if isinstance(value, str | int | float) else "unreadable"
+    return "".join(letter if letter.isprintable() else " " for letter in text).strip().rstrip(".")
