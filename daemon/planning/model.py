@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
 from daemon.domain.prices import Slot
+
+DEFAULT_MARGIN_MIN = 30.0
 
 
 class Stay(NamedTuple):
@@ -38,6 +40,7 @@ class Spare:
     band_kwh: float  # between the needed level and the fill level
     until: datetime  # when the car is expected to leave
     stays: Sequence[Stay] = ()  # oldest first
+    zone: tzinfo = UTC  # the home's, to tell weekdays from weekends
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +94,7 @@ class PlanRequest:
     shared_limits: Sequence[SharedLimit] = ()
     peak_fee: PeakFee | None = None
     start_cost: float | None = None  # None: a small share of the price level
-    margin_min: float = 30.0  # finish this early, unless the need then no longer fits
+    margin_min: float = DEFAULT_MARGIN_MIN  # finish this early, unless the need then no longer fits
 
 
 @dataclass(frozen=True, slots=True)

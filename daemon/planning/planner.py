@@ -13,13 +13,14 @@ from daemon.planning.runs import assemble, moment_of
 from daemon.planning.starts import with_fewer_starts
 from daemon.planning.timeline import EPSILON, Block
 from daemon.planning.verify import faults
-from daemon.planning.worth import Tier, spare_tiers
+from daemon.planning.worth import Tier, Valuation, spare_tiers
 
 PEAK_STEPS = (1.0, 1.15, 1.4, 2.0)
 
 
-def plan(request: PlanRequest) -> Plan:
-    tiers = [spare_tiers(car, request) for car in request.cars]
+def plan(request: PlanRequest, *, valuation: Valuation = spare_tiers) -> Plan:
+    """`valuation` says what energy above the need is worth. Benchmarks compare others with the default."""
+    tiers = [valuation(car, request) for car in request.cars]
     result = _plan_within(request, tiers, None)
     for peak_kw in _peaks_to_try(request, tiers):
         # A lower peak never justifies a shortfall, and cars that cannot turn down may need more than was reckoned.

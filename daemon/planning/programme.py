@@ -1,6 +1,7 @@
 """The linear programme for cars that compete for a supply. Only this module loads HiGHS and numpy."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class Programme:
     def __init__(self, problem: Problem, peak_fee: PeakFee | None = None) -> None:
         self._problem = problem
         self._unit = SCALE / problem.price_scale
-        self._highs = highspy.Highs()
+        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.silent()
         for option, value in (("presolve", "off"), ("threads", 1), ("time_limit", 60.0)):
             self._highs.setOptionValue(option, value)
@@ -99,7 +100,7 @@ class Programme:
 
     def _balance_rows(self, lane: Lane) -> list[int]:
         levels = [0.0, *(point.kwh for point in lane.checkpoints)]
-        return [self._row(kwh - earlier, kwh - earlier) for earlier, kwh in zip(levels, levels[1:], strict=False)]
+        return [self._row(kwh - earlier, kwh - earlier) for earlier, kwh in pairwise(levels)]
 
     def _offer_columns(
         self,

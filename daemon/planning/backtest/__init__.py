@@ -1,0 +1,1 @@
+"""Replay real stays on real prices, with the planner and with simpler ways to charge."""
