@@ -1,0 +1,71 @@
+"""Everything that a plugin may import. A plugin is `create(host)`, returning an object with `@function` methods."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Protocol, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, ValidationError
+
+from daemon.control.charging import Charging, History
+from daemon.control.views import CarView, ChargerStatus, Explanation, GoalView, Mode, Outcome, PlanView
+from daemon.domain.clock import Clock
+from daemon.domain.errors import NightwattError
+from daemon.domain.events import Event, Signal
+from daemon.domain.prices import Slot, Span, Tariff
+from daemon.domain.section import Days, Percent, Section
+from daemon.domain.times import parse_moment, speak_moment
+from daemon.domain.validation import describe_invalid
+from daemon.kernel.calls import Call
+from daemon.kernel.functions import function
+from daemon.store.spreadsheet import charges_csv
+
+__all__ = [
+    "Call", "CarView", "ChargerStatus", "Charging", "Clock", "Days", "Event", "Explanation", "GoalView", "History",
+    "Host", "Mode", "Moment", "NightwattError", "Outcome", "Percent", "PlanView", "Routines", "Section", "Slot", "Span",
+    "Tariff", "charges_csv", "function",
+]  # fmt: skip
+
+Settings = TypeVar("Settings", bound=Section)
+Moment = Annotated[str, Field(max_length=40)]  # ISO 8601 or HH:MM; Host.moment reads it
+
+
+class Routines(Protocol):
+    def add(self, routine: Mapping[str, Any]) -> None:
+        """Add a routine, written as in the configuration file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    name: str
+    clock: Clock
+    zone: ZoneInfo
+    currency: str
+    tariff: Tariff
+    charging: Charging
+    routines: Routines
+    events: Signal[Event]
+    raw_settings: Mapping[str, Any]  # the plugin's table under [plugins]
+    folder: Path  # of the configuration file
+    money: Callable[[float], str]
+
+    def settings(self, section: type[Settings]) -> Settings:
+        try:
+            return section.model_validate(self.raw_settings)
+        except ValidationError as error:
+            raise NightwattError(f"[plugins.{self.name}]: {describe_invalid(error, section)}.") from None
+
+    def notify(self, message: str, *, urgent: bool = False, key: str | None = None) -> None:
+        """Tell the user. News with the same `key` is told once."""
+        self.events.emit(Event("message", message, speak=True, urgent=urgent, key=key))
+
+    def moment(self, text: str | None) -> datetime | None:
+        try:
+            return None if text is None else parse_moment(text, self.clock.now(), self.zone)
+        except ValueError as error:
+            raise NightwattError(f"{error}.", code="invalid_arguments") from None
+
+    def speak(self, moment: datetime) -> str:
+        return speak_moment(moment, self.clock.now(), self.zone)

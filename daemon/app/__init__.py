@@ -1,0 +1,1 @@
+"""Wires everything together; the only place that does."""

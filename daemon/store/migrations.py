@@ -1,0 +1,27 @@
+"""Schema versions. Each is a folder of SQL files under schema/, applied in one transaction."""
+
+import asyncio
+from pathlib import Path
+
+import aiosqlite
+
+from daemon.domain.errors import NightwattError
+from daemon.store.backup import copy_database
+
+SCHEMA = Path(__file__).with_name("schema")
+
+
+async def migrate(connection: aiosqlite.Connection, path: Path | None, schema: Path = SCHEMA) -> None:
+    [(found,)] = await connection.execute_fetchall("PRAGMA user_version")
+    latest = max(int(folder.name) for folder in schema.iterdir() if folder.name.isdigit())
+    if found > latest:
+        raise NightwattError(
+            f"{path} was written by a newer nightwatt (format {found}; this one reads up to {latest}). "
+            "Upgrade, or restore a backup.",
+            code="conflict",
+        )
+    if path and 0 < found < latest:
+        await asyncio.to_thread(copy_database, path, path.parent / "backups" / f"before-format-{latest}.db")
+    for version in range(found + 1, latest + 1):
+        script = "\n".join(file.read_text() for file in sorted((schema / str(version)).glob("*.sql")))
+        await connection.executescript(f"BEGIN;\n{script}\nPRAGMA user_version = {version};\nCOMMIT;")
