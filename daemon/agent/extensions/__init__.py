@@ -1,0 +1,1 @@
+"""Plugins of three kinds: native code, prompt functions and OpenAPI operations."""

@@ -1,0 +1,1 @@
+"""Stored plans, and the routines that run them on a schedule or an event."""

@@ -1,0 +1,1 @@
+"""Group chats of models that end in a verdict."""
