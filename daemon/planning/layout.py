@@ -6,12 +6,13 @@ from typing import NamedTuple
 from daemon.planning.greedy import Energy
 from daemon.planning.packing import Job, Packing, holds, pack, trim
 from daemon.planning.problem import Problem
-from daemon.planning.timeline import Block
+from daemon.planning.timeline import Block, Cell
 
 
 class Layout(NamedTuple):
     blocks: list[list[Block]]  # by car, in order
-    overfull: dict[int, Packing]  # the cells whose energy did not fit, with what did
+    packings: dict[int, Packing]  # by cell
+    overfull: list[int]  # the cells whose energy did not fit
 
 
 def users_by_cell(energies: Sequence[Energy]) -> dict[int, list[int]]:
@@ -24,7 +25,7 @@ def users_by_cell(energies: Sequence[Energy]) -> dict[int, list[int]]:
 
 def lay_out(problem: Problem, energies: Sequence[Energy], proven: Mapping[int, Packing]) -> Layout:
     """`proven` holds arrangements for cells that are hard to fill."""
-    layout = Layout([[] for _ in energies], {})
+    layout = Layout([[] for _ in energies], {}, [])
     weights = [[limit.weights[car] for limit in problem.limits] for car in range(len(energies))]
     for index, cars in sorted(users_by_cell(energies).items()):
         cell = problem.cells[index]
@@ -32,18 +33,25 @@ def lay_out(problem: Problem, energies: Sequence[Energy], proven: Mapping[int, P
         jobs.sort(key=lambda job: not _is_running(problem, job.car, layout.blocks[job.car], cell.start))
         packing = pack(jobs, cell.hours, [limit.room_kw[index] for limit in problem.limits])
         if not holds(packing, jobs):
-            if index in proven:
-                packing = trim(proven[index], jobs)
-            else:
-                layout.overfull[index] = packing
+            packing = trim(proven.get(index, packing), jobs)
+            if not holds(packing, jobs):
+                layout.overfull.append(index)
+        layout.packings[index] = packing
         for car, pieces in packing.items():
             blocks = layout.blocks[car]
             for piece in pieces:
-                start, end = cell.start + 3600 * piece.start, min(cell.end, cell.start + 3600 * piece.end)
+                start, end = _moment(cell, piece.start), _moment(cell, piece.end)
                 if blocks and blocks[-1].cell == index and (blocks[-1].end, blocks[-1].kw) == (start, piece.kw):
                     start = blocks.pop().start
-                blocks.append(Block(index, start, cell.end if cell.end - end < 1e-3 else end, piece.kw))
+                if start < end:
+                    blocks.append(Block(index, start, end, piece.kw))
     return layout
+
+
+def _moment(cell: Cell, hours: float) -> float:
+    """To the millisecond, so that rounding errors leave no gaps."""
+    moment = round(cell.start + 3600 * hours, 3)
+    return cell.end if moment > cell.end - 2e-3 else cell.start if moment < cell.start + 2e-3 else moment
 
 
 def _is_running(problem: Problem, car: int, blocks: Sequence[Block], moment: float) -> bool:

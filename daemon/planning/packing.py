@@ -26,7 +26,8 @@ class Piece(NamedTuple):
     kw: float
 
 
-Packing = dict[int, list[Piece]]
+Packing = dict[int, list[Piece]]  # by car
+Pattern = dict[int, float]  # kW by car, all at once
 
 
 def packed_kwh(pieces: Sequence[Piece]) -> float:
@@ -45,6 +46,19 @@ def pack(jobs: Sequence[Job], hours: float, rooms_kw: Sequence[float]) -> Packin
     if holds(packing := _one_by_one(level, hours, rooms_kw), jobs):
         return packing
     return _in_turns(jobs, hours, rooms_kw)
+
+
+def in_sequence(patterns: Sequence[tuple[float, Pattern]]) -> Packing:
+    """Each pattern for its hours, ordered so that few cars switch between one and the next."""
+    packing: Packing = {}
+    waiting, now, running = sorted(patterns, key=lambda entry: -entry[0]), 0.0, set[int]()
+    while waiting:
+        switches = [len(running ^ pattern.keys()) if running else 0 for _, pattern in waiting]
+        hours, pattern = waiting.pop(switches.index(min(switches)))
+        for car, kw in pattern.items():
+            packing.setdefault(car, []).append(Piece(now, now + hours, kw))
+        now, running = now + hours, set(pattern)
+    return packing
 
 
 def trim(packing: Packing, jobs: Sequence[Job]) -> Packing:

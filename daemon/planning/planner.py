@@ -7,7 +7,6 @@ from daemon.domain.errors import NightwattError
 from daemon.planning.greedy import Energy, cheapest_first
 from daemon.planning.layout import lay_out, users_by_cell
 from daemon.planning.model import Plan, PlanRequest
-from daemon.planning.packing import Packing, packed_kwh
 from daemon.planning.problem import Problem, build_problem
 from daemon.planning.runs import assemble, moment_of
 from daemon.planning.starts import with_fewer_starts
@@ -55,17 +54,14 @@ def _knees_passed(request: PlanRequest) -> Mapping[str, float]:
 
 def _solve(problem: Problem) -> list[list[Block]]:
     energies = [cheapest_first(lane, problem.cells) for lane in problem.lanes]
-    proven: dict[int, Packing] = {}
-    if _in_conflict(problem, energies) or (layout := lay_out(problem, energies, proven)).overfull:
+    if _in_conflict(problem, energies) or (layout := lay_out(problem, energies, {})).overfull:
         from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
 
         programme = Programme(problem)
-        while (layout := lay_out(problem, energies := programme.solve(), proven)).overfull:
-            for cell, packing in layout.overfull.items():
-                programme.hold_to(cell, {car: packed_kwh(pieces) for car, pieces in packing.items()})
-                proven[cell] = packing
+        while (layout := lay_out(problem, energies := programme.solve(), programme.packings())).overfull:
+            programme.make_exact(layout.overfull)
     calmer = with_fewer_starts(problem, energies)
-    if calmer != energies and not (calmer_layout := lay_out(problem, calmer, proven)).overfull:
+    if calmer != energies and not (calmer_layout := lay_out(problem, calmer, layout.packings)).overfull:
         return calmer_layout.blocks
     return layout.blocks
 

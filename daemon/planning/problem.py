@@ -11,6 +11,7 @@ from daemon.planning.timeline import EPSILON, Cell, Limit, cut_cells, last_momen
 from daemon.planning.worth import Tier
 
 DEFAULT_START_KWH = 0.1  # a start costs as much as this much energy at the mean price
+DEFAULT_START_BUDGET = 0.01
 NUDGE = 4  # times the highest price: enough to put a cell before, or after, all others
 
 
@@ -51,6 +52,7 @@ class Problem:
     lanes: list[Lane]
     price_scale: float
     start_cost: float
+    start_budget: float  # the share by which saving starts may raise what a car pays
 
 
 def build_problem(
@@ -67,12 +69,13 @@ def build_problem(
         limits.append(Limit([1.0] * len(request.cars), [max(0.0, peak_kw - c.house_kw + c.solar_kw) for c in cells]))
     builder = _LaneBuilder(cells, limits, request.margin_min)
     lanes = [builder.lane(index, car, tiers[index], knees.get(car.name)) for index, car in enumerate(request.cars)]
-    start_cost = request.start_cost
+    start_cost, budget = request.start_cost, inf
     if start_cost is None:
         level = sum(abs(cell.slot.price) * cell.hours for cell in cells) / (sum(cell.hours for cell in cells) or 1)
-        start_cost = DEFAULT_START_KWH * level
+        start_cost, budget = DEFAULT_START_KWH * level, DEFAULT_START_BUDGET
     # Even a free start is not worth a pause between equal prices.
-    return Problem(request.now.timestamp(), cells, limits, lanes, builder.scale, start_cost + 1e-7 * builder.scale)
+    start_cost += 1e-7 * builder.scale
+    return Problem(request.now.timestamp(), cells, limits, lanes, builder.scale, start_cost, budget)
 
 
 def _warm_blocks(car: CarRequest, margin_min: float) -> Iterator[tuple[float, float]]:

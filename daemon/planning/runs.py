@@ -45,8 +45,8 @@ def kwh_by(runs: Sequence[Run], moment: datetime) -> float:
 def moment_of(blocks: Sequence[Block], kwh: float) -> float:
     """When that much has gone in."""
     for block in blocks:
-        if block.kwh >= kwh - 1e-6:
-            return min(block.end, block.start + 3600 * max(0.0, kwh) / block.kw)
+        if block.kwh >= kwh - 1e-4:
+            return block.end if block.kwh <= kwh + 1e-4 else block.start + 3600 * max(0.0, kwh) / block.kw
         kwh -= block.kwh
     return inf
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 
 from daemon.planning.greedy import Energy
 from daemon.planning.packing import free_kw
@@ -37,13 +38,17 @@ class _Search:
     car: int
     energy: Energy
     rooms_kw: list[list[float]]
+    most_bill: float = inf
 
     def best(self) -> Energy:
         energy = self.energy
         if self._starts(energy) > (0 if self.lane.car.charging else 1):
+            size = sum(abs(self.problem.cells[cell].slot.price) * kwh for cell, kwh in energy.items())
+            self.most_bill = self._bill(energy) + self.problem.start_budget * (size + 1e-6)
             room = [self._room_kwh(cell) for cell in range(len(self.lane.top_kw))]
             for first, last in pairwise([0, *(point.cells for point in self.lane.checkpoints)]):
                 energy = self._improve(energy, range(first, last), room)
+        self.most_bill = inf
         return self._without_idle_runs(energy)
 
     def _room_kwh(self, cell: int) -> float:
@@ -65,9 +70,13 @@ class _Search:
             reached = -1.0 if running and energy[index] < low_kw * cell.hours - EPSILON else cell.end
         return starts
 
-    def _cost(self, energy: Energy) -> float:
+    def _bill(self, energy: Energy) -> float:
         price = self.lane.price
-        return sum(price[cell] * kwh for cell, kwh in energy.items()) + self.problem.start_cost * self._starts(energy)
+        return sum(price[cell] * kwh for cell, kwh in energy.items())
+
+    def _cost(self, energy: Energy) -> float:
+        bill = self._bill(energy)
+        return inf if bill > self.most_bill else bill + self.problem.start_cost * self._starts(energy)
 
     def _improve(self, energy: Energy, span: range, room: list[float]) -> Energy:
         if not any(cell in span for cell in energy):
@@ -150,7 +159,7 @@ class _Search:
         return min((kept | block for block in blocks if block), key=self._cost, default=None)
 
     def _cheapest_window(self, order: range, kwh: float, room: list[float]) -> Energy:
-        price, window, best = self.lane.price, list[int](), (float("inf"), 0, 0, 0.0)
+        price, window, best = self.lane.price, list[int](), (inf, 0, 0, 0.0)
         tail, held, cost = 0, 0.0, 0.0
         for cell in order:
             window.append(cell)

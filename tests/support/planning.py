@@ -1,0 +1,119 @@
+"""Requests for the planner, and the exact integer programme that its plans are held against."""
+
+import math
+import random
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+import highspy
+
+from daemon.domain.prices import Slot
+from daemon.planning.model import CarRequest, Need, PlanRequest, PowerSpan
+
+EVENING = datetime(2027, 1, 8, 18, tzinfo=UTC)  # a Friday
+# Lowest and highest power: three-phase and single-phase wallboxes, and plugs that only switch.
+CHARGERS = ((4.14, 11), (4.14, 11), (4.14, 22), (1.38, 7.4), (1.38, 3.7), (0, 11), (2.3, 2.3), (3.7, 3.7), (7.4, 7.4))
+
+
+def at(hours):
+    return EVENING + timedelta(hours=hours)
+
+
+def slots(prices, *, minutes=60, first_hour=0, **fields):
+    step = minutes / 60
+    return [Slot(at(first_hour + i * step), at(first_hour + (i + 1) * step), p, **fields) for i, p in enumerate(prices)]
+
+
+def car(kwh, by_hour, *, name="car", max_kw=11, **fields):
+    return CarRequest(name, max_kw, (Need(at(by_hour), kwh),), **fields)
+
+
+def starts(car_plan):
+    return bool(car_plan.runs) + sum((b.start - a.end).total_seconds() > 1 for a, b in pairwise(car_plan.runs))
+
+
+def random_request(seed, cars, *, hours=24, **fields):
+    """Quarter hours under a grid limit that is anything from ample to too small."""
+    rng = random.Random(seed)
+    count, phase, noise = 4 * hours, rng.uniform(0, 6.3), rng.choice((0.003, 0.01, 0.03))
+    prices = [round(0.22 + 0.09 * math.sin(i / 7.6 + phase) + rng.gauss(0, noise), 4) for i in range(count)]
+    fleet = []
+    for number in range(cars):
+        min_kw, max_kw = rng.choice(CHARGERS)
+        by_hour = rng.randint(count // 4, count) / 4
+        kwh = round(rng.uniform(3, min(50, 0.8 * max_kw * by_hour)), 1)
+        fleet.append(car(kwh, by_hour, name=f"car{number}", max_kw=max_kw, min_kw=min_kw))
+    house = [PowerSpan(at(hour), at(hour + 1), round(rng.uniform(0.2, 2.5), 1)) for hour in range(hours)]
+    limit_kw = round(rng.uniform(8, 11 + 3 * cars), 1)
+    fields = {"margin_min": 0, "grid_limit_kw": limit_kw, "house_kw": rng.choice((house, 0.5)), **fields}
+    return PlanRequest(EVENING, slots(prices, minutes=15), fleet, **fields)
+
+
+def house_kw_at(request, moment):
+    if isinstance(request.house_kw, int | float):
+        return request.house_kw
+    return sum(span.kw for span in request.house_kw if span.start <= moment < span.end)
+
+
+def assert_within_limits(request, plan):
+    runs = [run for planned in plan.cars for run in planned.runs]
+    for asked, planned in zip(request.cars, plan.cars, strict=True):
+        assert all(asked.min_kw - 1e-6 <= run.kw <= asked.max_kw + 1e-6 for run in planned.runs)
+        assert all(a.end <= b.start for a, b in pairwise(planned.runs))
+    if request.grid_limit_kw is not None:
+        changes = [] if isinstance(request.house_kw, int | float) else [span.start for span in request.house_kw]
+        for moment in {*changes, *(run.start for run in runs)}:
+            cars_kw = sum(run.kw for run in runs if run.start <= moment < run.end)
+            assert cars_kw <= max(0, request.grid_limit_kw - house_kw_at(request, moment)) + 1e-6
+
+
+class Exact(NamedTuple):
+    short_kwh: float
+    cost: float
+    starts: int
+    proven: bool
+
+
+def solve_exactly(request, *, start_cost=0.0, whole_numbers=True, seconds=20):
+    """The least shortfall, then the least cost. In each slot a car is off, or holds its power and may stop early.
+
+    Without `whole_numbers` there is no minimum power, which gives a bound that no plan can beat.
+    """
+    highs = highspy.Highs()
+    highs.silent()
+    for option, value in (("mip_rel_gap", 0), ("mip_abs_gap", 0.002), ("time_limit", float(seconds)), ("threads", 1)):
+        highs.setOptionValue(option, value)
+    held = [[] for _ in request.prices]
+    costs, shorts, begins, energies = [], [], [], []
+    for asked in request.cars:
+        (need,), was_on, taken = asked.needs, 0, []
+        for slot, powers in zip(request.prices, held, strict=True):
+            if slot.end <= need.by:
+                kw, kwh = highs.addVariable(0, asked.max_kw), highs.addVariable(0)
+                hours = (slot.end - slot.start) / timedelta(hours=1)
+                highs.addConstr(kwh <= kw * hours)
+                if whole_numbers:
+                    on = highs.addBinary()
+                    highs.addConstrs(kw <= asked.max_kw * on, kw >= asked.min_kw * on)
+                    if start_cost:
+                        begins.append(highs.addVariable(0, 1))
+                        highs.addConstrs(begins[-1] >= on - was_on, kwh >= (asked.min_kw * hours) * (on + was_on - 1))
+                    was_on = on
+                powers.append(kw)
+                taken.append(kwh)
+                costs.append(slot.price * kwh)
+        shorts.append(highs.addVariable(0))
+        highs.addConstr(highs.qsum(taken) + shorts[-1] == need.energy_kwh)
+        energies.append(taken)
+    for slot, powers in zip(request.prices, held, strict=True):
+        if powers and request.grid_limit_kw is not None:
+            highs.addConstr(highs.qsum(powers) <= max(0, request.grid_limit_kw - house_kw_at(request, slot.start)))
+    highs.minimize(highs.qsum([*costs, *(100 * short for short in shorts), *(start_cost * begin for begin in begins)]))
+    used = [[False, *(highs.vals(taken) > 1e-4)] for taken in energies]
+    return Exact(
+        short_kwh=sum(highs.vals(shorts)),
+        cost=highs.val(highs.qsum(costs)),
+        starts=sum(int(b and not a) for row in used for a, b in pairwise(row)),
+        proven=highs.getModelStatus() == highspy.HighsModelStatus.kOptimal,
+    )
