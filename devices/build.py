@@ -1,7 +1,8 @@
 """Turns the configuration's device tables into running devices."""
 
+import asyncio
 from collections.abc import Iterator, Mapping
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,10 @@ from devices.contracts import Car, Charger, DeviceSetupError, Link, Meter, Ticke
 from devices.driver import Context, Driver, validated
 from devices.library import Library
 from devices.meter import HoldableBattery, ProfileMeter
+from devices.notes import Notebook, Notes
 from devices.profile import Kind, Profile
+
+LAST_COMMANDS_S = 6.0
 
 
 class Running(Protocol):
@@ -29,7 +33,8 @@ Device = TypeVar("Device", bound=Running)
 class Devices:
     """Build every device first; they listen and send only inside the `async with` block.
 
-    A ticker that has a `now()`, as the daemon's clocks do, is the wall clock too.
+    A ticker that has a `now()`, as the daemon's clocks do, is the wall clock too. `data_dir` keeps how each
+    charger was found, so that a later process can hand it back so.
     """
 
     def __init__(
@@ -41,10 +46,12 @@ class Devices:
         drivers: Mapping[str, Driver] | None = None,
         ocpp: OcppConfig | None = None,
         observe: bool = False,
+        data_dir: Path | None = None,
     ) -> None:
         self._link, self._config_dir, self._ocpp = link, config_dir, ocpp or OcppConfig()
         now = getattr(ticker, "now", partial(datetime.now, UTC))
         self._context = partial(Context, ticker=ticker, now=now, observe=observe)
+        self._notebook = Notebook(None if observe else data_dir)
         self._drivers = dict(drivers or {})
         self._library = Library(config_dir, ["ocpp", *self._drivers])
         self._used: dict[str, Driver] = {}
@@ -53,7 +60,7 @@ class Devices:
 
     def charger(self, name: str, config: ChargerDeviceConfig, *, voltage: float, watchdog: bool = False) -> Charger:
         """`watchdog` says that a fuse depends on the daemon: a charger that can will then stop if left alone."""
-        context = self._context(name, voltage=voltage, watchdog=watchdog)
+        context = self._context(name, voltage=voltage, watchdog=watchdog, notes=Notes(self._notebook, name))
         with _blaming("charger", name):
             if driver := self._driver(config.profile):
                 return driver.charger(config, context)
@@ -90,7 +97,11 @@ class Devices:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._exit.aclose()
+        async with self._exit:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LAST_COMMANDS_S):
+                    while any(isinstance(device, ProfileCharger) and device.has_waiting for device in self._devices):
+                        await asyncio.sleep(0.02)
 
     def _driver(self, profile: str) -> Driver | None:
         if profile in self._drivers:

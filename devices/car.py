@@ -67,7 +67,7 @@ class ProfileCar(Watched[CarState]):
             battery_percent=percent,
             battery_read_at=read_at,
             limit_percent=feed.number("limit") or None,
-            plugged=feed.flag("plugged"),
+            plugged=_plugged(feed),
             at_home=at_home,
             charging=feed.flag("charging"),
             asleep=feed.flag("asleep"),
@@ -84,7 +84,7 @@ class WakeableCar(ProfileCar):
 
 
 class CarSwitch(ProfileCharger):
-    """Commands go only to a car that is known to be plugged in at home."""
+    """Commands go only to a car that is known to be at home, and can charge."""
 
     def __init__(self, link: Link, profile: Profile, home: Home, config: ChargerDeviceConfig, context: Context) -> None:
         super().__init__(link, profile, config, context)
@@ -94,7 +94,14 @@ class CarSwitch(ProfileCharger):
         self._home = home
 
     def _report(self) -> None:
-        state, at_home = self._state(), self._home.holds(self._feed)
+        feed, at_home = self._feed, self._home.holds(self._feed)
+        state = replace(self._state(), plugged=_plugged(feed))
         if not at_home:
             state = replace(state, plugged=at_home, enabled=at_home, charging=at_home, power_kw=None)
-        self.charger.report(state, self._readback(), hands_off=not state.plugged)
+        is_full = (feed.number("battery") or 0) >= (feed.number("limit") or 100) and not state.charging
+        self.charger.report(state, self._readback(), hands_off=not at_home or state.plugged is False or is_full)
+
+
+def _plugged(feed: Feed) -> bool | None:
+    """An open port with no pilot signal may be a cable in a charger that is off."""
+    return None if feed.flag("port_open") and not feed.flag("plugged") else feed.flag("plugged")

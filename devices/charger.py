@@ -24,7 +24,7 @@ class ProfileCharger:
         _check(profile, config, self._abilities)
         self._assumed: dict[Part, float | None] = {}
         self._prepared = False
-        self._mode = profile.default_mode
+        self._notes = context.notes
         self._waiting: dict[str, tuple[list[Command], dict[str, str]]] = {}
         self._free_at = -math.inf
         self._gap = Alarm(context.ticker, self._send_waiting)
@@ -35,9 +35,11 @@ class ProfileCharger:
     def start(self) -> None:
         self._feed.start()
 
+    @property
+    def has_waiting(self) -> bool:
+        return bool(self._waiting)
+
     def stop(self) -> None:
-        for commands, values in self._waiting.values():
-            self._feed.send(commands, values)
         self._gap.cancel()
         self._assume.cancel()
         self._feed.stop()
@@ -50,8 +52,9 @@ class ProfileCharger:
             self._prepared = False
         if "restarted" in changed:
             self.charger.upset()
+        if "mode" in changed and (mode := self._feed.text("mode")):
+            self._notes.put("mode", mode)
         if changed:
-            self._mode = self._feed.text("mode") or self._mode
             self._report()
 
     def send(self, target: SetPoint, parts: Sequence[Part]) -> None:
@@ -74,7 +77,7 @@ class ProfileCharger:
         self._queue(orders, target.current_a)
 
     def hand_back(self) -> None:
-        self._waiting.clear()
+        self._waiting.pop("enabled", None)
         self._prepared = False
         self._queue({"enabled": self._profile.write.release or self._profile.write.on}, self._config.max_current_a)
 
@@ -82,8 +85,9 @@ class ProfileCharger:
         least_a = max(self._config.min_current_a, self._profile.least_current_a)
         amps = current_a or max(self._feed.number("set_current") or 0, least_a)
         values = {"current_a": f"{amps:g}", "current_da": f"{amps * 10:.0f}", "current_ma": f"{amps * 1000:.0f}"}
+        values["mode"] = self._notes.text("mode") or self._profile.start_mode
         for part, commands in orders.items():
-            self._waiting[part] = commands, {**values, "mode": self._mode}
+            self._waiting[part] = commands, values
         if orders.get("enabled") is self._profile.write.off:  # a stop waits for nothing
             self._waiting = {"enabled": self._waiting.pop("enabled"), **self._waiting}
             self._free_at = -math.inf
@@ -111,6 +115,8 @@ class ProfileCharger:
         feed, abilities = self._feed, self._abilities
         switch, power_kw, charging = feed.flag("switch"), feed.number("power"), feed.flag("charging")
         currents_a = feed.per_phase(lambda line: feed.number(f"current_{line}"))
+        if currents_a and len(currents_a) < self._config.phases:
+            currents_a = None  # one sensor does not tell which of the other phases the car uses
         if feed.reachable is False:
             power_kw = charging = currents_a = None
         elif charging is False or (charging is None and switch is False and not abilities.senses_plug):

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol, TypeVar
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from devices.config import ChargerDeviceConfig, DeviceConfig
 from devices.contracts import Car, Charger, DeviceSetupError, Meter, Ticker
+from devices.notes import Notebook, Notes
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -24,6 +25,7 @@ class Context:
     observe: bool = False  # send nothing that changes the device
     voltage: float = 230
     watchdog: bool = False  # a fuse depends on the daemon, so the device should stop if left alone
+    notes: Notes = field(default_factory=lambda: Notes(Notebook(None), ""))
 
 
 class Driver(Protocol):

@@ -1,6 +1,7 @@
 """Listens to one device as its profile describes, and knows whether it is alive."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, Protocol
@@ -15,6 +16,7 @@ from devices.watched import Alarm
 log = logging.getLogger(__name__)
 
 Sources = list[tuple[str, Source]]
+FIRST_WORD_S = 30.0
 VITAL_SIGNS = frozenset({"online", "heartbeat", "uptime"})
 
 
@@ -32,19 +34,19 @@ class Feed:
         self.reachable: bool | None = None
         self._link, self._profile, self._context, self._reader = link, profile, context, reader
         self._quantities = READINGS[profile.kind]
-        self._faults: dict[int, Value] = {}
-        self._offline: set[int] = set()
+        self._faults: dict[tuple[str, str], Value] = {}
+        self._offline: set[str] = set()
         self._complained: set[str] = set()
-        self._heard_at = 0.0
+        self._heard_at = self._warm_at = -math.inf
+        self._shows_life = bool(profile.silence_s) or profile.reads("online")
         self._undo: list[Callable[[], None]] = []
         self._silence = Alarm(context.ticker, self._check_silence)
         self._poll = Alarm(context.ticker, self._ask_regularly)
 
     def start(self) -> None:
         by_topic: dict[str, Sources] = {}
-        for name, sources in self._profile.read.items():
-            for source in sources:
-                by_topic.setdefault(source.topic, []).append((name, source))
+        for name, source in self._profile.sources():
+            by_topic.setdefault(source.topic, []).append((name, source))
         self._undo = [self._link.subscribe(topic, partial(self._hear, each)) for topic, each in by_topic.items()]
         self._undo.append(self._link.on_connection(self._on_connection))
         self._heard_at = self._context.ticker.time()
@@ -97,26 +99,29 @@ class Feed:
             self._complain(sources[0][0], error)
             return
         heard, changed = set[str](), set[str]()
+        warming_up = self._profile.warm_up_s and self._context.ticker.time() < self._warm_at
         for name, source in sources:
+            if warming_up and name != "online":
+                continue
             try:
-                if (raw := _raw_value(document, source)) is not ABSENT:
+                if (raw := _raw_value(document, name, source)) is not ABSENT:
                     self._store(name, source, interpret(raw, source, self._quantities[name]), message, changed)
                     heard.add(name)
             except PayloadError as error:
                 self._complain(name, error)
         live = set() if message.retained else heard
         # An empty message is someone clearing a retained topic, which says nothing of the device.
-        if message.payload and live - {"online"}:
+        if message.payload and (live if self._shows_life else heard) - {"online"}:
             self._note_life(changed)
         if changed or live - VITAL_SIGNS:
             self._reader.refresh(live, changed)
 
     def _store(self, name: str, source: Source, value: Value, message: Message, changed: set[str]) -> None:
         if name == "online":
-            self._note_availability(id(source), value, message.retained, changed)
+            self._note_availability(source.topic, value, message.retained, changed)
             return
         if name == "fault":
-            self._faults[id(source)] = value
+            self._faults[source.topic, source.path] = value
             value = next(filter(None, self._faults.values()), None)
         before = self.values.get(name, ABSENT)
         self.values[name] = value
@@ -125,15 +130,16 @@ class Feed:
         elif name not in VITAL_SIGNS and value != before:
             changed.add(name)
 
-    def _note_availability(self, source_id: int, online: Value, retained: bool, changed: set[str]) -> None:
+    def _note_availability(self, topic: str, online: Value, retained: bool, changed: set[str]) -> None:
         if online is False:
-            self._offline.add(source_id)
+            self._offline.add(topic)
             self._set_reachable(False, changed)
         elif online:
-            self._offline.discard(source_id)
+            self._offline.discard(topic)
             if not self._offline and not self._profile.silence_s:  # with no heartbeat, its word is all there is
                 self._set_reachable(True, changed)
-            if not retained and self._profile.kind == "charger":
+            if not retained and self._profile.kind != "car":
+                self._warm_at = self._context.ticker.time() + (self._profile.warm_up_s or 0)
                 changed.add("restarted")
                 self.ask()
 
@@ -146,9 +152,10 @@ class Feed:
             self._check_silence()
 
     def _check_silence(self) -> None:
-        if not self._profile.silence_s:
+        unheard_charger = self.reachable is None and self._profile.kind == "charger"
+        if not (silence_s := self._profile.silence_s or (FIRST_WORD_S if unheard_charger else None)):
             return
-        if (due := self._heard_at + self._profile.silence_s) > self._context.ticker.time():
+        if (due := self._heard_at + silence_s) > self._context.ticker.time():
             self._silence.ring_by(due)
         else:
             self._tell_reachable(False)
@@ -176,8 +183,10 @@ class Feed:
             log.warning("%s: ignoring a message with its %s, because %s", self._context.name, name, error)
 
 
-def _raw_value(document: Any, source: Source) -> Any:
+def _raw_value(document: Any, name: str, source: Source) -> Any:
     if any(word(pick(document, path)) != expected for path, expected in source.only_if.items()):
         return ABSENT
     raw = pick(document, source.path)
+    if raw is ABSENT and name == "online" and isinstance(document, str):
+        return document  # older bridges send the bare word
     return source.absent if raw is ABSENT and source.absent is not None and isinstance(document, dict) else raw

@@ -49,10 +49,12 @@ class Library:
         self._other_names = other_names
         self._files: dict[str, dict[str, Any]] = {}
 
-    def load(self, config: DeviceConfig, kind: Kind, *, watchdog: bool, for_cars: tuple[str, ...]) -> Profile:
+    def load(
+        self, config: DeviceConfig, kind: Kind, *, watchdog: bool = False, for_cars: tuple[str, ...] = ()
+    ) -> Profile:
         """`for_cars` names the options of every car, which the caller reads itself."""
-        raw: dict[str, Any] = {"kind": kind} if config.profile == "generic" else dict(self._file(config.profile))
-        raw.pop("recognise", None)
+        raw: dict[str, Any] = {"kind": kind} if config.profile == "generic" else self._file(config.profile)
+        raw = {key: value for key, value in raw.items() if key not in ("recognise", "suspect")}
         defaults = raw.pop("options", {})
         if not isinstance(defaults, dict):
             raise DeviceSetupError("A profile's options must be a table.")
@@ -91,6 +93,8 @@ def _topic_values(topic: str | None) -> dict[str, Any]:
 
 def _option(name: str, default: object, given: Mapping[str, Any], values: Mapping[str, Any]) -> object:
     value = _fill(given.get(name, default), values)
+    if isinstance(default, str) and type(value) is int:
+        return str(value)
     if _form(value) != _form(default):
         raise DeviceSetupError(f"The option {name} must be {_form(default)}.")
     return value

@@ -1,5 +1,6 @@
 """The shape of a profile, once its placeholders are filled in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -58,6 +59,7 @@ READINGS: dict[Kind, dict[str, Quantity]] = {
         "battery": PERCENT,
         "rough_battery": PERCENT,
         "limit": PERCENT,
+        "port_open": FLAG,
         "asleep": FLAG,
         "preheating": FLAG,
         "place": TEXT,
@@ -76,10 +78,20 @@ READINGS: dict[Kind, dict[str, Quantity]] = {
 }
 
 
-class Source(DeviceSection):
+class Listened(DeviceSection):
+    topic: str
+
+    @field_validator("topic")
+    @classmethod
+    def _filter(cls, topic: str) -> str:
+        if not is_filter(topic):
+            raise ValueError("it is not a valid MQTT topic")
+        return topic
+
+
+class Source(Listened):
     """Where one reading comes from."""
 
-    topic: str
     path: str = ""
     unit: str | None = None
     scale: float = 1
@@ -89,17 +101,17 @@ class Source(DeviceSection):
     above: float | None = None
     only_if: dict[str, str] = Field(default_factory=dict)
 
-    @field_validator("topic")
-    @classmethod
-    def _filter(cls, topic: str) -> str:
-        if not is_filter(topic):
-            raise ValueError("it is not a valid MQTT topic")
-        return topic
-
     @field_validator("map")
     @classmethod
     def _any_case(cls, table: dict[str, Value] | None) -> dict[str, Value] | None:
         return table and {word.lower(): value for word, value in table.items()}
+
+
+class Mirror(Listened):
+    """A second topic that carries, at `path`, what the topic `like` does."""
+
+    like: str
+    path: str = ""
 
 
 class Command(DeviceSection):
@@ -139,13 +151,15 @@ class Profile(DeviceSection):
     confirm_s: Annotated[Seconds, Field(ge=0.05)] = 5
     poll_s: Annotated[Seconds, Field(ge=1)] | None = None
     command_gap_s: Seconds | None = None
+    warm_up_s: Seconds | None = None
     keep_alive: KeepAlive | None = None
     current_step_a: Annotated[float, Field(ge=0.001, le=16)] = 1
     least_current_a: Annotated[float, Field(gt=0, le=80)] = 6
-    default_mode: str = ""
+    start_mode: str = ""
     stops_unattended: bool = False
     stop_to_switch_phases: bool = False
     read: dict[str, OneOrMore[Source]] = Field(default_factory=dict)
+    mirror: OneOrMore[Mirror] = Field(default_factory=list)
     write: Commands = Commands()
 
     @model_validator(mode="after")
@@ -158,6 +172,15 @@ class Profile(DeviceSection):
                 choice = " or ".join(repr(unit) for unit in units if unit)
                 raise ValueError(f"read.{name} needs unit = {choice}" if choice else f"read.{name} takes no unit")
         return self
+
+    def sources(self) -> Iterator[tuple[str, Source]]:
+        for name, sources in self.read.items():
+            for source in sources:
+                yield name, source
+                for mirror in self.mirror:
+                    if mirror.like == source.topic:
+                        path = ".".join(filter(None, (mirror.path, source.path)))
+                        yield name, source.model_copy(update={"topic": mirror.topic, "path": path, "absent": None})
 
     def reads(self, name: str) -> bool:
         return bool(self.read.get(name))

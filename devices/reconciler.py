@@ -54,12 +54,14 @@ class Setting:
     sent_at: float = -math.inf
     patient_until: float = -math.inf
     tries: int = 0
+    doubted: bool = False  # the device has restarted, so its read-back may be a leftover
 
     def sent(self, value: float, now: float, confirm_s: float) -> None:
         if not self.unechoed or self.unechoed[-1] != value:
             self.unechoed.append(value)
             self.tries = 0
         self.tries += 1
+        self.doubted = False
         backoff_s = confirm_s * 2 ** min(max(0, self.tries - TRIES_BEFORE_REFUSING), 8)
         self.sent_at, self.patient_until = now, now + min(backoff_s, max(confirm_s, LONGEST_RETRY_S))
 
@@ -88,7 +90,6 @@ class Reconciler(Watched[ChargerState]):
         self._wanted: SetPoint | None = None
         self._reported = ChargerState()
         self._readback: Readback = {}
-        self._found: dict[Part, float | None] = {}
         self._ceiling_a: float | None = None
         self._hands_off = self._closed = False
         self._outside_changes = 0
@@ -105,11 +106,11 @@ class Reconciler(Watched[ChargerState]):
         self.command(None)
         if self._context.observe or self._closed or self._hands_off:
             return
-        found_a = self._found.get("current_a")
-        if found_a and self._habits.current_while_off and self._settings["current_a"].sent_at > -math.inf:
+        if found_a := self._context.notes.number("found_current_a"):
             self._port.send(SetPoint(True, found_a), ["current_a"])
         self._port.hand_back()
-        self.upset()
+        self._context.notes.put("found_current_a", None)
+        self._excuse_changes(retry=True)
 
     def report(
         self, state: ChargerState, readback: Readback, *, ceiling_a: float | None = None, hands_off: bool = False
@@ -117,31 +118,38 @@ class Reconciler(Watched[ChargerState]):
         """Take all that is known of the device. `ceiling_a` is its own maximum; `hands_off` bars commands."""
         now, before = self._context.ticker.time(), self._reported
         if state.plugged != before.plugged or (state.reachable and not before.reachable):
-            self.upset(retry=before.reachable is False or self._habits.is_car)
+            self._excuse_changes(retry=before.reachable is False or self._habits.is_car)
         for part, value in readback.items():
-            self._found.setdefault(part, value)
             if part not in self._readback or value != self._readback[part]:
-                self._note_change(part, value, now)
+                self._note_change(part, readback, now)
         if readback or state.reachable is not None:
             self._read_by = min(self._read_by, now + READING_S)
         self._reported, self._readback, self._ceiling_a, self._hands_off = state, dict(readback), ceiling_a, hands_off
         self._reconcile()
 
-    def upset(self, *, retry: bool = True) -> None:
-        """The device has rebooted or reconnected: what changes around now is nobody's doing. Follow with `report`."""
-        self._upset_at, self._suspected_at = self._context.ticker.time(), math.inf
-        if retry:
-            for setting in self._settings.values():
-                setting.tries, setting.patient_until = 0, -math.inf
+    def upset(self) -> None:
+        """The device has rebooted or reconnected, and may have forgotten its orders. Follow with `report`."""
+        self._excuse_changes(retry=True)
+        for setting in self._settings.values():
+            setting.doubted = self._wanted is not None
 
     def close(self) -> None:
         self._closed = True
         self._alarm.cancel()
 
-    def _note_change(self, part: Part, value: float | None, now: float) -> None:
+    def _excuse_changes(self, *, retry: bool) -> None:
+        self._upset_at, self._suspected_at = self._context.ticker.time(), math.inf
+        if retry:
+            for setting in self._settings.values():
+                setting.tries, setting.patient_until = 0, -math.inf
+
+    def _note_change(self, part: Part, readback: Readback, now: float) -> None:
+        value = readback[part]
         ours = self._settings[part].take_echo(value, now)
         if ours or part not in self._readback or now < self._upset_at + UPSET_S or self._habits.is_car:
             return
+        if part == "current_a" and not (self._habits.current_while_off or readback.get("enabled")):
+            return  # a side effect of the switch, which is judged by itself
         goal = self._goal()
         if part in goal and goal[part] != value:
             self._suspected_at = min(self._suspected_at, now)
@@ -188,8 +196,14 @@ class Reconciler(Watched[ChargerState]):
                     self._settings[part].unechoed.clear()  # a mere repeat changes nothing, so has no echo
             phases = goal.get("phases")
             self._port.send(SetPoint(bool(goal["enabled"]), goal.get("current_a"), int(phases or 0) or None), parts)
+            if "current_a" in parts and self._habits.current_while_off:
+                self._note_found_current()
         self._set_alarm(goal, now)
         self._show(self._judge(goal, now))
+
+    def _note_found_current(self) -> None:
+        if self._context.notes.number("found_current_a") is None:
+            self._context.notes.put("found_current_a", self._readback.get("current_a") or 0)
 
     def _is_due(self, part: Part, value: float, now: float) -> bool:
         setting = self._settings[part]
@@ -197,17 +211,16 @@ class Reconciler(Watched[ChargerState]):
         if setting.in_flight(now):
             return not repeats
         if self._readback.get(part) != value:
-            exhausted = self._habits.is_car and setting.tries > TRIES_BEFORE_REFUSING
-            return not (repeats and (exhausted or self._reported.reachable is False))
+            return not (repeats and self._habits.is_car and setting.tries > TRIES_BEFORE_REFUSING)
         setting.tries = 0
         if repeats:
             setting.unechoed.clear()
-        return now >= self._repeat_at(part, value)
+        return (setting.doubted and part != "phases") or now >= self._repeat_at(part, value)
 
     def _repeat_at(self, part: Part, value: float) -> float:
         """When to send a setting again although the device agrees with it."""
         habits, sent_at = self._habits, self._settings[part].sent_at
-        if self._reported.reachable is False or part == "phases":
+        if part == "phases":
             return math.inf
         due = math.inf if self._reported.manual_override else max(sent_at, self._defied_at) + DEFIANCE_S
         if habits.keep_alive_s and part == "enabled" and (value or habits.keep_alive_while_off):
@@ -239,7 +252,7 @@ class Reconciler(Watched[ChargerState]):
         return replace(
             self._reported,
             confirmed=not (goal and (differing or in_flight or unsure)),
-            refusing=ignored or defiant,
+            refusing=(ignored or defiant) and self._reported.reachable is not False,
             outside_changes=self._outside_changes,
         )
 

@@ -54,14 +54,15 @@ class SimulatedDevice:
             self._said[topic] = payload
             self._link.publish(topic, payload, retain=retain)
 
-    def _obey(self, topic: str, handler: Callable[[str], object]) -> None:
+    def _obey(self, topic: str, handler: Callable[[str], object], *, then_update: bool = True) -> None:
         def hear(message: Message) -> None:
             if not self.silent:
                 text = message.payload.decode(errors="replace")
                 self.commands.append((message.topic, text))
                 del self.commands[:-1000]
                 handler(text)
-                self.update()
+                if then_update:
+                    self.update()
 
         self._undo.append(self._link.subscribe(topic, hear))
 
