@@ -97,8 +97,6 @@ Steps = Annotated[tuple[Step, ...], BeforeValidator(lambda steps: _plain_data(st
 
 
 class RoutineConfig(Section):
-    name: Name
-    """What the routine is listed, paused and deleted as."""
     at: TimeOfDay | None = None
     """The time of day at which it runs, in the home's zone."""
     days: Days | None = None
