@@ -1,0 +1,1 @@
+"""Scores the agent on labelled requests, by the state that they leave behind."""
