@@ -1,0 +1,5 @@
+"""Everyday requests, understood with no model."""
+
+from daemon.agent.sentences.sentences import SentenceReply, Sentences
+
+__all__ = ["SentenceReply", "Sentences"]
