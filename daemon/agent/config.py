@@ -65,8 +65,14 @@ class LlmConfig(ModelConfig):
     """Further models by name, for fallbacks, prompt functions and teams. The one above is named "default"."""
     max_rounds: int = Field(5, ge=1, le=20)
     """The most requests that one chat message may take."""
+    turn_timeout_s: float | None = Field(None, gt=0, le=3600)
+    """How long one chat message may keep models busy; by default 2.5 times `timeout_s`."""
     daily_tokens: int = Field(500_000, ge=1)
     """All models together stop for the day once they have used this many tokens."""
+
+    @property
+    def longest_turn_s(self) -> float:
+        return self.turn_timeout_s or 2.5 * self.timeout_s
 
     @property
     def named(self) -> dict[str, ModelConfig]:

@@ -3,7 +3,6 @@ CREATE TABLE conversations (
     updated INTEGER NOT NULL,
     json TEXT NOT NULL
 );
-CREATE INDEX conversations_by_age ON conversations (updated);
 
 CREATE TABLE facts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,133 @@
+"""A turn: code matches a "yes" or "no" first, then the sentences try, and only then does a model see the text."""
+
+import re
+import secrets
+from collections.abc import Sequence
+
+from daemon.agent.chat.briefing import Briefing
+from daemon.agent.chat.consent import Consent
+from daemon.agent.chat.conversations import Conversation, Conversations, Thread
+from daemon.agent.chat.model_turn import ModelTurn
+from daemon.agent.chat.phrases import phrases_for
+from daemon.agent.chat.replies import ChatReply, Draft, MadeCall
+from daemon.agent.models import Message, Models, OnText
+from daemon.agent.sentences import Sentences
+from daemon.agent.sentences.answers import yes_or_no
+from daemon.domain.errors import NightwattError
+from daemon.domain.events import Event
+from daemon.kernel.calls import Caller
+from daemon.kernel.kernel import Kernel
+
+LONGEST_TEXT = 2000
+LONGEST_ID = 128
+MOST_MODEL_TURNS = 4  # at one time
+WORDS_IN_A_FRAGMENT = 3
+
+
+class Chat:
+    def __init__(
+        self, kernel: Kernel, models: Models, sentences: Sentences, briefing: Briefing, conversations: Conversations
+    ) -> None:
+        self._kernel = kernel
+        self._models = models
+        self._sentences = sentences
+        self._briefing = briefing
+        self._conversations = conversations
+        self._consent = Consent(kernel)
+        self._model_turns = 0
+        self._orders = 0  # that the user has given in their own words
+
+    async def answer(
+        self,
+        text: str,
+        conversation_id: str | None = None,
+        language: str | None = None,
+        on_text: OnText | None = None,
+    ) -> ChatReply:
+        """Turns hold no lock, so that "stop" never waits behind a slow model."""
+        text = _checked_text(text)
+        if conversation_id:
+            conversation = await self._conversations.open(_checked_id(conversation_id))
+        else:
+            conversation = Conversation(secrets.token_hex(12))
+        if language:
+            conversation.language = re.split("[-_]", language[:20].lower())[0]
+        draft = Draft(phrases_for(conversation.language or self._briefing.config.language), on_text)
+        thread, exchange = await self._respond(text, conversation, draft)
+        thread.approval_ids = [approval.id for approval in draft.approvals]
+        turn = [{"role": "user", "content": text}, *exchange, {"role": "assistant", "content": draft.text}]
+        self._conversations.add_turn(conversation, turn, thread)
+        self._consent.note(draft)
+        return draft.finish(conversation.id)
+
+    async def instruct(self, instruction: str, event: Event | None = None) -> ChatReply:
+        """Hand a routine's instruction to the model, under the same approvals as a chat message."""
+        if not self._models.configured:
+            raise NightwattError("An instruction needs a language model under [llm].", code="unavailable")
+        draft = Draft(phrases_for(self._briefing.config.language))
+        happened = event and {"kind": event.kind, "charger": event.charger, "message": event.message}
+        await self._ask_model(_checked_text(instruction), Caller("routine", trusted=False), draft, (), happened)
+        return draft.finish("")
+
+    async def _respond(self, text: str, conversation: Conversation, draft: Draft) -> tuple[Thread, Sequence[Message]]:
+        thread, agreed = conversation.thread, yes_or_no(text)
+        if agreed is not None:
+            fresh = self._conversations.is_idle(conversation)
+            asked_back = not fresh and conversation.turns[-1][-1]["content"].endswith("?")
+            if await self._consent.answer(agreed, thread, draft, fresh=fresh, asked_back=asked_back):
+                return Thread(), ()
+        # "45%" in reply to the model's question is an answer to it, whatever it would mean on its own.
+        fragment = agreed is not None or (len(text.split()) <= WORDS_IN_A_FRAGMENT and re.search(r"\d", text))
+        if not (thread.model_asked and fragment and self._models.configured):
+            heard = await self._sentences.answer(text, thread.context, conversation.language)
+            if heard and (heard.understood or not self._models.configured):
+                draft.calls += [MadeCall(call["function"], call["arguments"]) for call in heard.calls]
+                self._orders += any(self._kernel.find(call.function).acts for call in draft.calls)
+                draft.say(heard.text)
+                return Thread(context=heard.context), ()
+        if not self._models.configured:
+            draft.say(draft.phrases.not_understood)
+            return Thread(), ()
+        caller = Caller("chat", trusted=False, conversation_id=conversation.id)
+        return await self._ask_model(text, caller, draft, conversation.messages)
+
+    async def _ask_model(
+        self, text: str, caller: Caller, draft: Draft, history: Sequence[Message], event: object = None
+    ) -> tuple[Thread, Sequence[Message]]:
+        assert self._models.config
+        if self._model_turns >= MOST_MODEL_TURNS:
+            draft.problem = draft.phrases.busy
+            draft.say(draft.problem)
+            return Thread(), ()
+        orders = self._orders
+        turn = ModelTurn(
+            self._kernel,
+            self._models,
+            self._models.config,
+            self._briefing,
+            caller,
+            draft,
+            lambda: self._orders > orders,
+        )
+        self._model_turns += 1
+        try:
+            await turn.run(text, history, event)
+        finally:
+            self._model_turns -= 1
+        return Thread(model_asked=turn.asked), turn.exchange
+
+
+def _checked_text(text: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise NightwattError(f"The message is longer than the limit of {LONGEST_TEXT} characters.", code="too_large")
+    if re.search("[\ud800-\udfff]", text):
+        raise NightwattError("The message is not valid Unicode text.")
+    if not text.strip():
+        raise NightwattError("The message is empty.")
+    return text.strip()
+
+
+def _checked_id(conversation_id: str) -> str:
+    if len(conversation_id) > LONGEST_ID or not conversation_id.isprintable():
+        raise NightwattError(f"A conversation_id is printable text of up to {LONGEST_ID} characters.")
+    return conversation_id

@@ -1,0 +1,42 @@
+"""The opt-in trace: a log line for every prompt, answer and function call."""
+
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from typing import Any
+
+from daemon.agent.models import Completion, Prompt
+from daemon.domain.errors import NightwattError
+from daemon.kernel.calls import Call
+from daemon.kernel.functions import Function
+from daemon.kernel.kernel import Proceed
+
+log = logging.getLogger(__name__)
+
+
+async def trace_prompt(prompt: Prompt, proceed: Callable[[Prompt], Awaitable[Completion]]) -> Completion:
+    _write("prompt", model=prompt.model, purpose=prompt.purpose, messages=prompt.messages, tools=len(prompt.tools))
+    try:
+        completion = await proceed(prompt)
+    except NightwattError as error:
+        _write("answer", error=error.message)
+        raise
+    _write("answer", **asdict(completion))
+    return completion
+
+
+async def trace_call(call: Call, function: Function, proceed: Proceed) -> Any:
+    outcome = "ok"
+    try:
+        return await proceed()
+    except NightwattError as error:
+        outcome = error.code
+        raise
+    finally:
+        _write("call", door=call.caller.door, function=function.name, arguments=call.arguments, outcome=outcome)
+
+
+def _write(kind: str, **fields: object) -> None:
+    # As JSON, so that no text can forge a line of the log.
+    log.info("trace %s %s", kind, json.dumps(fields, default=str))
