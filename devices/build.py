@@ -1,8 +1,7 @@
 """Turns the configuration's device tables into running devices."""
 
-import asyncio
 from collections.abc import Iterator, Mapping
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -12,13 +11,11 @@ from devices.car import CarSwitch, Home, ProfileCar, WakeableCar
 from devices.charger import ProfileCharger
 from devices.config import ChargerDeviceConfig, DeviceConfig, OcppConfig
 from devices.contracts import Car, Charger, DeviceSetupError, Link, Meter, Ticker
-from devices.driver import Context, Driver, validated
+from devices.driver import Context, Driver, validated, wait_while
 from devices.library import Library
 from devices.meter import HoldableBattery, ProfileMeter
 from devices.notes import Notebook, Notes
 from devices.profile import Kind, Profile
-
-LAST_COMMANDS_S = 6.0
 
 
 class Running(Protocol):
@@ -98,12 +95,14 @@ class Devices:
 
     async def __aexit__(self, *_: object) -> None:
         async with self._exit:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LAST_COMMANDS_S):
-                    while any(isinstance(device, ProfileCharger) and device.has_waiting for device in self._devices):
-                        await asyncio.sleep(0.02)
+            chargers = [device for device in self._devices if isinstance(device, ProfileCharger)]
+            await wait_while(lambda: any(charger.has_waiting for charger in chargers))
 
     def _driver(self, profile: str) -> Driver | None:
+        if profile == "ocpp" and profile not in self._drivers:
+            from devices.ocpp.server import OcppServer
+
+            self._drivers[profile] = OcppServer(self._ocpp, self._config_dir)
         if profile in self._drivers:
             return self._used.setdefault(profile, self._drivers[profile])
         return None

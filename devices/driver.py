@@ -1,7 +1,9 @@
 """How a kind of device that is not an MQTT profile plugs in."""
 
+import asyncio
 import difflib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol, TypeVar
@@ -13,6 +15,8 @@ from devices.contracts import Car, Charger, DeviceSetupError, Meter, Ticker
 from devices.notes import Notebook, Notes
 
 Model = TypeVar("Model", bound=BaseModel)
+
+LAST_COMMANDS_S = 6.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,14 @@ class Driver(Protocol):
     async def __aenter__(self) -> object: ...
 
     async def __aexit__(self, *error: object) -> None: ...
+
+
+async def wait_while(sending: Callable[[], bool]) -> None:
+    """Give the last commands, such as a safe current or a release, a few seconds to get out."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(LAST_COMMANDS_S):
+            while sending():
+                await asyncio.sleep(0.02)
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> DeviceSetupError:

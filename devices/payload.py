@@ -54,6 +54,10 @@ def word(raw: object) -> str:
     return str(int(raw) if isinstance(raw, float) and raw.is_integer() else raw).strip()
 
 
+def printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text[:MAX_TEXT_CHARS]))
+
+
 def number(raw: object) -> float:
     try:
         value = float(raw) if isinstance(raw, int | float | str) and not isinstance(raw, bool) else math.nan
@@ -74,7 +78,7 @@ def interpret(raw: Any, source: Source, quantity: Quantity) -> Value:
     if source.above is not None:
         raw = number(raw) > source.above
     if quantity.form == "text":
-        return "".join(filter(str.isprintable, word(raw)[:MAX_TEXT_CHARS]))
+        return printable(word(raw))
     if quantity.form == "flag":
         if (flag := _FLAGS.get(word(raw).lower())) is None:
             raise PayloadError("it is neither a yes nor a no")

@@ -30,6 +30,7 @@ class Quantity:
 FLAG, TEXT = Quantity("flag"), Quantity("text")
 POWER = Quantity("number", -5000, 5000, (("W", 0.001), ("kW", 1)))
 CURRENT = Quantity("number", -5000, 5000, ((None, 1), ("A", 1), ("mA", 0.001)))
+ENERGY = Quantity("number", 0, 1e9, (("Wh", 0.001), ("kWh", 1)))
 PERCENT = Quantity("number", 0, 100)
 LINES = ("l1", "l2", "l3")
 
@@ -46,7 +47,7 @@ READINGS: dict[Kind, dict[str, Quantity]] = {
         "offered_current": CURRENT,
         "max_current": CURRENT,
         "phases": Quantity("number", 1, 3),
-        "energy": Quantity("number", 0, 1e9, (("Wh", 0.001), ("kWh", 1))),
+        "energy": ENERGY,
         "fault": TEXT,
         "manual_override": FLAG,
         "tag": TEXT,

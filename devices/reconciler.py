@@ -23,6 +23,7 @@ UPSET_S = 15.0  # for settings to move by themselves after a plug-in, an unplugg
 EXPLANATION_S = 3.0  # for news of such an event to follow the change that it caused
 DEFIANCE_S = 60.0  # for a car to follow a setting that the charger has accepted
 DRAWING_KW = 0.2
+LEAST_CURRENT_A = 6.0
 CURRENT_TOLERANCE_A = 2.0
 
 
@@ -40,7 +41,7 @@ class Habits:
     confirm_s: float = 5.0  # how long a read-back may take
     keep_alive_s: float | None = None  # how often to repeat the order to charge
     keep_alive_while_off: bool = False
-    least_current_a: float = 6.0  # a set-point below this means stop
+    least_current_a: float = LEAST_CURRENT_A  # a set-point below this means stop
     current_while_off: bool = True  # False where one message carries both the switch and the current
     stop_to_switch_phases: bool = False
     is_car: bool = False  # it starts and stops for reasons of its own, and nagging drains its 12 V battery

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from daemon.domain.virtual_clock import VirtualClock
 from devices.build import Devices
 from devices.config import ChargerDeviceConfig, DeviceConfig
+from devices.ocpp.central import CentralSystem
 from devices.simulated.broker import MemoryBroker
 from devices.simulated.go_e import GoE
 from devices.simulated.openevse import OpenEvse
@@ -14,6 +15,7 @@ from devices.simulated.openwb import OpenWb
 from devices.simulated.plugs import Shelly, Tasmota, ZigbeePlug
 from devices.simulated.smartevse import SmartEvse
 from devices.simulated.warp import Warp
+from tests.support.ocpp_charger import OcppCharger
 
 START = datetime(2026, 1, 15, tzinfo=UTC)
 SIMULATORS = {
@@ -25,6 +27,7 @@ SIMULATORS = {
     "shelly": Shelly,
     "tasmota": Tasmota,
     "zigbee2mqtt": ZigbeePlug,
+    "ocpp": OcppCharger,
 }
 
 
@@ -37,13 +40,17 @@ class Bench:
         self.folder = folder
         self.link = self.broker.link("daemon")
         self.device_link = self.broker.link("device")
+        self.central = None
         self._running = AsyncExitStack()
 
     def wait(self, seconds):
         self.clock.advance(seconds)
 
     def simulate(self, kind, *arguments, **settings):
-        return kind(self.device_link, self.clock, *arguments, **settings)
+        device = kind(self.device_link, self.clock, *arguments, **settings)
+        if kind is OcppCharger:
+            device.dial = lambda: self.central and self.central.stations.get(device.topic)
+        return device
 
     def say(self, topic, payload, *, retain=False):
         self.device_link.publish(topic, payload, retain=retain)
@@ -55,6 +62,8 @@ class Bench:
         return heard
 
     async def charger(self, profile, topic=None, *, phases=3, watchdog=False, observe=False, **options):
+        if profile == "ocpp":
+            options = {"identity": topic, "password": "correct horse", **options}
         config = ChargerDeviceConfig(profile=profile, topic=topic, phases=phases, options=options)
         return await self._start(lambda d: d.charger("garage", config, voltage=230, watchdog=watchdog), observe)
 
@@ -65,6 +74,7 @@ class Bench:
         return await self._start(lambda d: d.meter("grid", DeviceConfig(profile=profile, topic=topic, options=options)))
 
     async def shut_down(self):
+        self.central = None
         closing = asyncio.ensure_future(self._running.aclose())
         while not (await asyncio.wait([closing], timeout=0.03))[0]:
             self.wait(2)
@@ -76,7 +86,9 @@ class Bench:
         self.link = self.broker.link("daemon")
 
     async def _start(self, build, observe=False):
-        devices = Devices(self.link, self.clock, self.folder, observe=observe, data_dir=self.folder)
+        self.central = CentralSystem()
+        drivers = {"ocpp": self.central}
+        devices = Devices(self.link, self.clock, self.folder, drivers=drivers, observe=observe, data_dir=self.folder)
         device = build(devices)
         await self._running.enter_async_context(devices)
         self.wait(0)
