@@ -34,6 +34,7 @@ _CLAIM = "|".join(
         rf"\b(?:is|are|was|were) (?:(?:all|successfully) (?:{_DONE})|started|sent|done|approved|on its way|underway)\b",
         rf"\bwill (?:now (?:{_DO})|(?:{_DO})(?: charging)? (?:now|immediately|right away))\b",
         rf"{_OPENING}(?:\w+ ){{0,2}}?(?<!is )(?<!not )(?<!n't )(?:{_DONE})(?: \w+)?(?: now)?\W*$",
+        rf"{_OPENING}(?:(?:goal|target|mode|limit) )?(?:set|changed|switched|updated) (?:to|for) \w+\W(?!.* to )",
         rf"{_OPENING}(?:all set|consider it done|(?:{_DOING}) (?:it|the|your|to|charging|now)\b[^,]*\bnow\W*$)",
         rf"^\W*(?:{_DOING}) (?:charging|the charg\w+)\W*$",
         rf"\b(?:ich habe?|habe? ich|wurden?|ist (?:jetzt|nun))\b(?:(?!\bnicht|\bkein).)*\b(?:{_ERLEDIGT})\b",
@@ -64,7 +65,7 @@ def claims_action(sentence: str, *, charging: bool) -> bool:
     plain = " ".join(sentence.lower().replace("\u2019", "'").replace("*", "").split())
     if plain.endswith("?"):  # "Shall I set it?" claims nothing, but "I've set it, anything else?" does
         plain = ",".join(re.split(_CLAUSE_END, plain)[:-1])
-    if re.search(_CLAIM, plain) and not re.match(r"\W*(?:nothing|no \w+|nichts)\b", plain):
+    if re.search(_CLAIM, plain) and not re.match(r"\W*(?:nothing|no |nichts)[^,;:]*$", plain):
         return True
     return not charging and bool(re.search(_SAYS_CHARGING, plain)) and not re.search(_SUPPOSING, plain)
 

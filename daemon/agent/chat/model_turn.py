@@ -88,18 +88,19 @@ class ModelTurn:
         raise NightwattError(phrases.went_round.format(rounds=self._limits.max_rounds))
 
     async def _ask(self, messages: list[Message], live: Gate | None, deadline: float) -> Completion:
-        tools = self._toolbox.offer(self._topic)
+        tools, on_text = self._toolbox.offer(self._topic), live.feed if live else None
         try:
             async with asyncio.timeout(deadline - time.monotonic()):
                 return await self._models.complete(
-                    messages, tools=tools, temperature=0, on_text=live and live.feed, purpose=self._caller.door
+                    messages, tools=tools, temperature=0, on_text=on_text, purpose=self._caller.door
                 )
         except TimeoutError:
             raise NightwattError(self._draft.phrases.too_slow.format(seconds=self._limits.longest_turn_s)) from None
 
     async def _make_calls(self, tool_calls: Sequence[ToolCall]) -> bool:
         """In the model's order. Say whether the round held nothing but actions, all of which happened."""
-        actions_before, written, results = self._actions, [], []
+        actions_before, written = self._actions, []
+        results: list[Message] = []
         for number, tool_call in enumerate(tool_calls[: 2 * MOST_CALLS_A_ROUND]):
             arguments = _read_arguments(tool_call)
             if number < MOST_CALLS_A_ROUND:

@@ -72,6 +72,8 @@ class Server:
             if config.api_version
             else openai.AsyncOpenAI(base_url=config.base_url, **options)
         )
+        if config.base_url != OPENAI_URL:
+            client.organization = client.project = None  # taken from the environment, and meant for OpenAI alone
         _ = client.chat.completions.with_streaming_response  # imported on first use
         return client
 
