@@ -1,5 +1,6 @@
 """Everything that a plugin may import. A plugin is `create(host)`, returning an object with `@function` methods."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,8 +34,8 @@ Moment = Annotated[str, Field(max_length=40)]  # ISO 8601 or HH:MM; Host.moment 
 
 
 class Routines(Protocol):
-    def add(self, routine: Mapping[str, Any]) -> None:
-        """Add a routine, written as in the configuration file."""
+    def add(self, name: str, routine: Mapping[str, Any]) -> None:
+        """Add a routine, written as in the configuration file. Call this from `create`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,7 @@ class Host:
     raw_settings: Mapping[str, Any]  # the plugin's table under [plugins]
     folder: Path  # of the configuration file
     money: Callable[[float], str]
+    loop: asyncio.AbstractEventLoop
 
     def settings(self, section: type[Settings]) -> Settings:
         try:
@@ -58,8 +60,9 @@ class Host:
             raise NightwattError(f"[plugins.{self.name}]: {describe_invalid(error, section)}.") from None
 
     def notify(self, message: str, *, urgent: bool = False, key: str | None = None) -> None:
-        """Tell the user. News with the same `key` is told once."""
-        self.events.emit(Event("message", message, speak=True, urgent=urgent, key=key))
+        """Tell the user, from any thread. News with the same `key` is told once."""
+        event = Event("message", str(message), speak=True, urgent=urgent, key=key and f"{self.name}:{key}")
+        self.loop.call_soon_threadsafe(self.events.emit, event)
 
     def moment(self, text: str | None) -> datetime | None:
         try:

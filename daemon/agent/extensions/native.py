@@ -1,6 +1,8 @@
 """Native plugins: installed entry points, and Python files in the configuration's plugins folder."""
 
+import asyncio
 import importlib.util
+import inspect
 import re
 import sys
 from collections.abc import Callable
@@ -11,8 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from daemon.domain.errors import NightwattError
+from daemon.kernel.functions import _in_own_thread
 
 GROUP = "nightwatt.plugins"
+LOAD_TIMEOUT_S = 10.0
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 
 
@@ -21,6 +25,17 @@ class NativePlugin:
     name: str
     load: Callable[[], Any]  # imports the code and returns its `create`
     shipped: bool = False
+
+    async def create(self, host: object) -> object:
+        """As with functions, someone else's `def` runs in a thread and an `async def` on the event loop."""
+        if self.shipped:
+            return self.load()(host)
+        try:
+            async with asyncio.timeout(LOAD_TIMEOUT_S):
+                plugin = await _in_own_thread(lambda: self.load()(host))
+                return await plugin if inspect.isawaitable(plugin) else plugin
+        except TimeoutError:
+            raise NightwattError(f"It did not start within {LOAD_TIMEOUT_S:g} seconds.") from None
 
 
 def check_name(name: str) -> str:
@@ -39,14 +54,17 @@ def visible_entries(folder: Path) -> list[Path]:
         raise NightwattError(f"Cannot read {folder}: {error.strerror}.") from None
 
 
-def find_native(folder: Path) -> list[NativePlugin]:
+def installed_plugins() -> list[NativePlugin]:
     """Shipped plugins come first, so that no other can take their names."""
     installed = [
         NativePlugin(point.name, point.load, shipped=point.dist is not None and point.dist.name == "nightwatt")
         for point in entry_points(group=GROUP)
     ]
-    files = [NativePlugin(path.stem, partial(_load, path)) for path in visible_entries(folder) if path.suffix == ".py"]
-    return sorted(installed, key=lambda plugin: not plugin.shipped) + files
+    return sorted(installed, key=lambda plugin: not plugin.shipped)
+
+
+def plugin_files(folder: Path) -> list[NativePlugin]:
+    return [NativePlugin(path.stem, partial(_load, path)) for path in visible_entries(folder) if path.suffix == ".py"]
 
 
 def _load(path: Path) -> Any:

@@ -1,0 +1,4 @@
+CREATE TABLE routines (
+    name TEXT PRIMARY KEY,
+    json TEXT NOT NULL
+) WITHOUT ROWID;
