@@ -1,11 +1,12 @@
 """The `[home_assistant]` table."""
 
+from datetime import time
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
-from daemon.domain.section import Section
+from daemon.domain.section import Section, TimeOfDay
 from daemon.tariffs.window import Hours
 from devices.home_assistant.names import entity_in
 from devices.topics import is_plain_topic
@@ -31,6 +32,8 @@ class CalendarConfig(Section):
     """Whose trips it holds. Needed where there are several cars."""
     leave_before_min: int = Field(default=0, ge=0, le=720)
     """How long before an event's start the car must be ready."""
+    all_day_at: TimeOfDay = time(7)
+    """When it must be ready for an event that lasts all day."""
 
     @model_validator(mode="before")
     @classmethod

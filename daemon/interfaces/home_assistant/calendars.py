@@ -1,0 +1,123 @@
+"""Keeps a goal for each coming calendar event that names a distance or a battery level."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from daemon.config.home_assistant import CalendarConfig
+from daemon.domain.errors import NightwattError
+from daemon.domain.events import Event
+from daemon.interfaces.core import Core
+from daemon.interfaces.home_assistant.needs import Need, need_of
+from daemon.interfaces.wire import dump
+from daemon.kernel.calls import Caller
+from devices.home_assistant.connection import Connection
+from devices.home_assistant.session import HomeAssistantError, Session
+
+log = logging.getLogger(__name__)
+
+# Naming a calendar in the configuration is the user's word. Its events give numbers to fixed calls, nothing more.
+CALLER = Caller("calendar", trusted=True)
+AHEAD_DAYS = 7
+EVERY_S = 300.0
+MOST_NEEDS = 14  # of each calendar
+DOCUMENT = "calendar-goals"
+# By calendar and need: the id and due time of the goal that it made. It stays when the user clears that goal.
+Made = dict[str, dict[str, tuple[int, float]]]
+
+
+async def read_events(session: Session, entity_id: str) -> list[Mapping[str, Any]]:
+    data = {"entity_id": entity_id, "duration": {"days": AHEAD_DAYS}}
+    answer = await session.act("calendar.get_events", data, answers=True)
+    try:
+        return [event for event in answer[entity_id]["events"] if isinstance(event, dict)]
+    except (KeyError, TypeError):
+        raise HomeAssistantError("Home Assistant has no such calendar, or it is unavailable.") from None
+
+
+class Calendars:
+    def __init__(self, core: Core, connection: Connection) -> None:
+        self._core, self._connection = core, connection
+        self._made: Made | None = None
+        self._failing: set[str] = set()
+
+    async def refresh(self) -> float:
+        """Say how long until the next look. A calendar that cannot be read keeps its goals."""
+        if self._made is None:
+            self._made = await self._load()
+        for number, calendar in enumerate(self._core.config.home_assistant.calendars, 1):
+            try:
+                events = await read_events(self._connection.session, calendar.entity)
+            except HomeAssistantError as error:
+                if calendar.entity not in self._failing:
+                    log.warning("Calendar %d cannot be read. %s", number, error)
+                self._failing.add(calendar.entity)
+            else:
+                self._failing.discard(calendar.entity)
+                await self._follow(calendar, events, self._made.setdefault(_digest(calendar.entity), {}))
+        return EVERY_S
+
+    async def _follow(
+        self, calendar: CalendarConfig, events: list[Mapping[str, Any]], made: dict[str, tuple[int, float]]
+    ) -> None:
+        core = self._core
+        found = filter(None, (need_of(event, calendar, core.config.home.timezone) for event in events))
+        needs = {_digest(calendar.car, need): need for need in sorted(found, key=lambda need: need.by)}
+        coming = [key for key, need in needs.items() if need.by > core.clock.now()][:MOST_NEEDS]
+        for key in made.keys() - needs.keys():
+            goal_id, due = made.pop(key)
+            if due > core.clock.now().timestamp():
+                await self._clear(goal_id, due)
+            await self._save()
+        for key in coming:
+            if key not in made and (new_id := await self._set(calendar, needs[key], key)) is not None:
+                made[key] = new_id, needs[key].by.timestamp()
+                await self._save()
+
+    async def _set(self, calendar: CalendarConfig, need: Need, key: str) -> int | None:
+        """A need that the battery already covers sets nothing yet, since a met goal would hold the charger off."""
+        call, car = self._core.kernel.call, {"car": calendar.car}
+        try:
+            if need.percent is None:
+                trip = car | {"distance_km": need.distance_km, "leaving": need.by.isoformat()}
+                if (await call("trips.estimate", trip, CALLER))["suffices"]:
+                    return None
+                result = await call("trips.plan", trip, CALLER)
+                goal = result["outcome"]["goal"]
+            else:
+                cars = [view for view in self._core.charging.cars() if calendar.car in (None, view.car)]
+                if len(cars) == 1 and (cars[0].battery_percent or 0) >= need.percent:
+                    return None
+                level = car | {"percent": need.percent, "by": need.by.isoformat()}
+                result = await call("car_charger.set_goal", level, CALLER)
+                goal = result["goal"]
+        except NightwattError as error:
+            message = f"An event in your calendar could not become a goal. {error.message}"
+            self._core.events.emit(Event("problem", message, speak=True, key=f"calendar-failed:{key}"))
+            return None
+        self._core.events.emit(Event("message", f"From your calendar: {result['message']}", speak=True))
+        return int(goal["id"])
+
+    async def _clear(self, goal_id: int, due: float) -> None:
+        # Not if the user has moved it since, and so made it their own.
+        if any(goal.id == goal_id and goal.by.timestamp() == due for goal in self._core.charging.goals()):
+            with suppress(NightwattError):
+                result = await self._core.kernel.call("car_charger.clear_goal", {"id": goal_id}, CALLER)
+                self._core.events.emit(Event("message", f"Your calendar has changed. {result['message']}", speak=True))
+
+    async def _load(self) -> Made:
+        with suppress(NightwattError, ValidationError):
+            for (text,) in await self._core.database.read("SELECT json FROM documents WHERE name = ?", (DOCUMENT,)):
+                return TypeAdapter(Made).validate_json(text)
+        return {}
+
+    async def _save(self) -> None:
+        await self._core.database.write([("REPLACE INTO documents VALUES (?, ?)", (DOCUMENT, dump(self._made)))])
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
