@@ -1,6 +1,7 @@
 """The `[tariff]` table."""
 
 import hashlib
+import re
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -220,6 +221,11 @@ class TariffConfig(Section):
             raise ValueError(
                 f"{stray[0]} has no meaning {f'for the feed {self.feed}' if self.feed else 'without a feed'}"
             )
+        area = (self.area or "").strip().upper()
+        if self.feed == "octopus" and not re.fullmatch("[A-HJ-NP]", area):
+            raise ValueError("for Octopus, area is your region's letter, from A to P")
+        if self.feed == "awattar" and area not in ("AT", "DE", "DE-LU"):
+            raise ValueError("for aWATTar, area is AT or DE")
         if self.feed == "home-assistant" and bool(self.entity) == bool(self.action):
             raise ValueError("the feed home-assistant needs either entity or action")
 

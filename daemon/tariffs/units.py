@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 from statistics import median
+from typing import NamedTuple
 
 from daemon.domain.errors import NightwattError
 
 MAX_PRICE = 1e6
 _SYMBOLS = {"€": "EUR", "£": "GBP", "p": "GBP", "pence": "GBP", "euro": "EUR", "zł": "PLN", "kč": "CZK"}
-_HUNDREDTHS = {"c", "ct", "cts", "cent", "cents", "¢", "p", "pence", "øre", "öre", "ore", "snt", "rp", "gr", "eurocent"}
+_HUNDREDTHS = {
+    "c", "ct", "cts", "cent", "cents", "centimes", "eurocent", "eurocents", "¢", "p", "pence",
+    "øre", "öre", "ore", "snt", "rp", "rappen", "gr",
+}  # fmt: skip
 _KWH_PER = {"wh": 0.001, "kwh": 1.0, "mwh": 1000.0}
 # What a kWh can typically cost at the very most. Any more, and it is in cents or per MWh.
 _TYPICAL_CEILINGS = {
@@ -19,15 +23,33 @@ _TYPICAL_CEILINGS = {
 _CEILING_WITHOUT_CURRENCY = 5.0
 
 
-def read_unit(text: str) -> tuple[float, str | None] | None:
-    """From `EUR / MWh` or `Price (p/kWh)`: the factor to whole currency per kWh, and the currency if it is named."""
-    words = re.findall(r"[^\W\d_]+|[€£¢]", text[:200].lower())
-    energy = next((_KWH_PER[word] for word in words if word in _KWH_PER), None)
-    hundredths = not _HUNDREDTHS.isdisjoint(words)
+class Unit(NamedTuple):
+    factor: float  # to whole currency per kWh
+    currency: str | None = None
+
+
+def _words(text: str) -> list[str]:
+    # A lone C or P is more often a region than cents or pence.
+    text = re.sub(r"(?<=[\s_])[cp](?![^\W\d_]|[\s_]*(?:/|per|kwh|inc))", "", text[:300].strip().lower())
+    return re.findall(r"[^\W\d_]+|[€£¢]", text)
+
+
+def read_currency(text: str) -> str | None:
+    named = (_SYMBOLS.get(word, word.upper()) for word in _words(text))
+    return next((currency for currency in named if currency in _TYPICAL_CEILINGS), None)
+
+
+def is_in_hundredths(text: str) -> bool:
+    return not _HUNDREDTHS.isdisjoint(_words(text))
+
+
+def read_unit(text: str) -> Unit | None:
+    """From `EUR / MWh` or `Price (p/kWh)`. None if it names neither an amount of energy nor cents."""
+    energy = next((_KWH_PER[word] for word in _words(text) if word in _KWH_PER), None)
+    hundredths = is_in_hundredths(text)
     if energy is None and not hundredths:
         return None
-    named = (_SYMBOLS.get(word, word.upper()) for word in words)
-    return (0.01 if hundredths else 1) / (energy or 1), next((c for c in named if c in _TYPICAL_CEILINGS), None)
+    return Unit((0.01 if hundredths else 1) / (energy or 1), read_currency(text))
 
 
 def require_plausible(prices: Sequence[float], currency: str | None, *, remedy: str) -> None:

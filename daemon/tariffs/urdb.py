@@ -34,9 +34,13 @@ def is_urdb(document: object) -> bool:
     return isinstance(rate, dict) and not rate.keys().isdisjoint({"energyratestructure", "eiaid"})
 
 
+def holds_urdb(text: str) -> bool:
+    return '"energyratestructure"' in text or '"eiaid"' in text
+
+
 def read_urdb(path: Path) -> tuple[float, list[WindowConfig]]:
     """The commonest price, and windows for the others. Of a tiered price, the first tier counts."""
-    document = load_json(read_user_file(path, max_mib=MAX_REPLY_MIB))
+    document = load_json(read_user_file(path, max_mib=MAX_REPLY_MIB), str(path))
     if not is_urdb(document):
         reason = f": {excerpt(document['error'])}" if isinstance(document, dict) and "error" in document else ""
         raise NightwattError(f"{path} holds no URDB tariff{reason}.")

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from daemon.domain.errors import NightwattError
 
 MAX_REPLY_MIB = 8
+MAX_NUMBER = 1e9
 
 
 class Wire(BaseModel):
@@ -31,16 +32,35 @@ def _not_boolean(value: object) -> object:
 
 
 Instant = Annotated[datetime, AfterValidator(as_utc)]
-Number = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_not_boolean)]
+Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
+Number = Annotated[float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER), BeforeValidator(_not_boolean)]
 
 
-def load_json(text: str) -> object:
+def unfenced(text: str) -> str:
+    """Without the code fence that comes along when text is copied from a chat or a README."""
+    text = text.strip()
+    return text.partition("\n")[2].removesuffix("```").strip() if text.startswith("```") else text
+
+
+def is_json(text: str) -> bool:
+    return text.startswith(("{", "["))
+
+
+def has_key(document: object, key: str, *, rows_have: str | None = None) -> bool:
+    """Whether an object has `key`; with `rows_have`, holding a list that is empty or starts with such a row."""
+    if not isinstance(document, dict) or key not in document:
+        return False
+    rows = document[key]
+    return rows_have is None or (isinstance(rows, list) and (not rows or has_key(rows[0], rows_have)))
+
+
+def load_json(text: str, source: str) -> object:
     try:
-        return json.loads(text)
+        return json.loads(unfenced(text))
     except json.JSONDecodeError as error:
-        raise NightwattError(f"This is not valid JSON: {error.msg} in line {error.lineno}.") from None
+        raise NightwattError(f"{source} is not valid JSON: {error.msg} in line {error.lineno}.") from None
     except (ValueError, RecursionError):
-        raise NightwattError("The JSON is nested too deeply, or has a number that is too long.") from None
+        raise NightwattError(f"{source} is nested too deeply, or has a number that is too long.") from None
 
 
 def validate(model: type[_Model], document: object, source: str) -> _Model:
