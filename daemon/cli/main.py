@@ -8,7 +8,8 @@ import click
 from daemon.domain.errors import NightwattError
 
 COMMANDS = (
-    "demo", "init", "check", "run", "status", "call", "chat", "prices", "plan", "backtest", "eval", "backup", "release",
+    "demo", "init", "check", "run", "status", "call", "chat", "page", "prices", "plan", "backtest", "eval", "backup",
+    "release",
 )  # fmt: skip
 RUNTIME_FAILURES = frozenset({"unavailable", "timeout", "internal"})
 

@@ -1,0 +1,33 @@
+import signal
+from pathlib import Path
+
+import click
+
+from daemon.cli.options import config_option
+
+
+@click.command("run")
+@config_option
+@click.option("--observe", is_flag=True, help="Plan and explain, but command nothing.")
+@click.option("--verbose", is_flag=True, help="Log in more detail.")
+def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
+    """Run the service.
+
+    SIGHUP reloads the configuration. SIGTERM and Ctrl-C stop the service.
+    """
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
+    import asyncio
+
+    from daemon.app.logs import start_logging
+    from daemon.app.process import Process
+    from daemon.config.load import load_config
+    from daemon.config.model import Config
+
+    log_format = start_logging(verbose=verbose)
+
+    def load() -> Config:
+        config = load_config(config_path)
+        log_format.hide_secrets_of(config)
+        return config
+
+    asyncio.run(Process(load, observe=observe).run())
