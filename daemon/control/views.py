@@ -25,6 +25,7 @@ Rule = Literal[
     "done",
     "price_cap",
     "held",
+    "resting",  # it has switched too often in the last hour
 ]
 
 

@@ -31,6 +31,7 @@ EventKind = Literal[
     "meter_lost",
     "problem",
     "message",
+    "reply",  # an answer in chat that came late
 ]
 
 

@@ -108,7 +108,7 @@ class _BoundMethod:
         arguments = arguments | {name: call for name, hint in self._hints.items() if hint is Call}
         if self._is_async:
             return await self._method(**arguments)
-        return await _in_own_thread(lambda: self._method(**arguments))
+        return await in_own_thread(lambda: self._method(**arguments))
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in schema.items() if key != "title" and value is not None}
 
 
-def _in_own_thread(work: Callable[[], Any]) -> Awaitable[Any]:
+def in_own_thread(work: Callable[[], Any]) -> Awaitable[Any]:
     """Not in a pool: a call that never returns must use up no shared thread, nor keep the process from exiting."""
     outcome: Future[Any] = Future()
     outcome.set_running_or_notify_cancel()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from daemon.domain.errors import NightwattError
-from daemon.kernel.functions import _in_own_thread
+from daemon.kernel.functions import in_own_thread
 
 GROUP = "nightwatt.plugins"
 LOAD_TIMEOUT_S = 10.0
@@ -32,7 +32,7 @@ class NativePlugin:
             return self.load()(host)
         try:
             async with asyncio.timeout(LOAD_TIMEOUT_S):
-                plugin = await _in_own_thread(lambda: self.load()(host))
+                plugin = await in_own_thread(lambda: self.load()(host))
                 return await plugin if inspect.isawaitable(plugin) else plugin
         except TimeoutError:
             raise NightwattError(f"It did not start within {LOAD_TIMEOUT_S:g} seconds.") from None
