@@ -33,6 +33,7 @@ class Market:
     def __init__(self, slots: Sequence[Slot], zone: ZoneInfo, published_at: time | None) -> None:
         """The next local day's prices appear at `published_at`. None is a tariff that is known for ever."""
         self.slots, self.zone, self._published_at = slots, zone, published_at
+        self.has_windows = published_at is None and any(slot.off_peak for slot in slots)
         self._prices = [Price(slot.start, slot.end, slot.price) for slot in slots]
         self._estimates: dict[datetime, list[Slot]] = {}
         seconds = [(slot.end - slot.start).total_seconds() for slot in slots]

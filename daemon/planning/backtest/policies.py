@@ -56,8 +56,11 @@ def at_once(setting: Setting, arrival: Arrival) -> Iterable[Purchase]:
 
 
 def timer(setting: Setting, arrival: Arrival) -> Iterable[Purchase]:
-    """From 21:00 to 07:00; what does not fit there is charged as early as possible."""
+    """In a tariff's off-peak windows, else from 21:00 to 07:00. What does not fit is charged as early as possible."""
     market, now = setting.market, arrival.stay.plug_in
+    if market.has_windows:
+        slots = sorted(market.between(now, arrival.stay.plug_out), key=lambda slot: not slot.off_peak)
+        return buy_in_order(slots, arrival.room_kwh, setting.max_kw)
     night, day = list[Slot](), list[Slot]()
     while now < arrival.stay.plug_out:
         dusk, dawn = (next_time_of_day(edge, now, market.zone) for edge in NIGHT)

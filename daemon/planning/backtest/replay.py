@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from daemon.planning.backtest.foresight import foresight
 from daemon.planning.backtest.policies import (
     Arrival,
     CheapestSlots,
@@ -11,7 +12,6 @@ from daemon.planning.backtest.policies import (
     Purchase,
     Setting,
     at_once,
-    hours_of,
     timer,
 )
 from daemon.planning.model import Stay
@@ -60,39 +60,6 @@ def replay(
     cost = sum(purchase.kwh * purchase.price for purchase in purchases) + room_kwh * setting.market.mean_price
     kwh = sum(purchase.kwh for purchase in purchases) + room_kwh
     return Outcome(cost, kwh, missed, below_need, tuple(purchases))
-
-
-def foresight(setting: Setting, stays: Sequence[Stay]) -> Policy:
-    """The optimum of the whole period, for one who knows every price and every stay.
-
-    Slots stay on offer after their stay, as far as the battery could have carried their energy. Each departure buys
-    the cheapest of them that it needs.
-    """
-    bought: list[list[Purchase]] = [[] for _ in stays]
-    offers: list[tuple[float, int, Purchase]] = []
-    room_kwh = 0.0
-
-    def buy(kwh: float) -> None:
-        nonlocal room_kwh
-        while offers and kwh > 1e-9:
-            price, number, offer = offers.pop(0)
-            bought[number].append(offer._replace(kwh=min(kwh, offer.kwh)))
-            if offer.kwh > kwh:
-                offers.insert(0, (price, number, offer._replace(kwh=offer.kwh - kwh)))
-            room_kwh, kwh = room_kwh - min(kwh, offer.kwh), kwh - offer.kwh
-
-    for number, stay in enumerate(stays):
-        room_kwh += stay.kwh
-        slots = setting.market.between(stay.plug_in, stay.plug_out)
-        fresh = [(s.price, number, Purchase(s.start, setting.max_kw * hours_of(s), s.price)) for s in slots]
-        left_kwh, ranked, offers = room_kwh, sorted(offers + fresh), []
-        for price, owner, offer in ranked:
-            if left_kwh > 0:
-                offers.append((price, owner, offer._replace(kwh=min(left_kwh, offer.kwh))))
-                left_kwh -= offer.kwh
-        buy(room_kwh - setting.band_kwh)
-    buy(sum(offer.kwh for price, _, offer in offers if price < setting.market.mean_price))
-    return lambda _, arrival: bought[len(arrival.earlier)]
 
 
 def _most_kwh(setting: Setting, stay: Stay) -> float:
