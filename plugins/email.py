@@ -51,7 +51,7 @@ Costs = Annotated[str | None, "Adds totals and a CSV for last_month, this_month,
 
 
 class EmailSettings(Section):
-    host: Annotated[str, Field(pattern=r"^[\w.:-]{1,253}$")]
+    host: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]+$")]
     """The SMTP server."""
     sender: Address
     """The address that mail comes from."""

@@ -16,7 +16,7 @@ class _Part(BaseModel):
 
 
 class InputVariable(_Part):
-    name: str = Field(pattern=r"^\w{1,40}$")
+    name: str = Field(pattern=r"^[A-Za-z0-9_]+$", max_length=40)
     description: str | None = Field(None, max_length=300)
     default: Any = None
     is_required: bool = True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from daemon.domain.errors import NightwattError
 
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
-_VALUE = rf"(?:\$\w+|{_QUOTED})"
+_VALUE = rf"(?:\$[A-Za-z0-9_]{{1,40}}+|{_QUOTED})"
 _BLOCK = re.compile(
     rf"\{{\{{\s*+(?:(?P<value>{_VALUE})|(?P<function>\w+\.\w+)(?P<arguments>(?:\s++(?:\w+\s*=\s*)?{_VALUE})*+))\s*+\}}\}}",
     re.DOTALL,

@@ -124,7 +124,7 @@ class Runner:
         return False
 
     def _start(self, entry: Entry, event: Event | None) -> None:
-        task = asyncio.create_task(self._run_and_tell(entry, event))
+        task = asyncio.create_task(self._run_and_tell(entry, event), name=f"routine {entry.name}")
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
