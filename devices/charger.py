@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from re import Match
 
 from devices.config import ChargerDeviceConfig
 from devices.contracts import Abilities, ChargerState, DeviceSetupError, Link, SetPoint
 from devices.driver import Context
 from devices.feed import Feed
-from devices.profile import Command, Profile
+from devices.profile import CURRENTS, Command, Profile
 from devices.reconciler import DRAWING_KW, Habits, Part, Readback, Reconciler
 from devices.watched import Alarm
 
 READ_BACK_AS: dict[Part, str] = {"enabled": "switch", "current_a": "set_current", "phases": "phases"}
+PER_AMP = {"current_a": 1, "current_da": 10, "current_ma": 1000}
 BLIND_REPEAT_S = 60.0
+CACHED_POWER_S = 90.0  # for how long after switching off a plug may repeat the power from before
 
 
 class ProfileCharger:
@@ -23,9 +27,11 @@ class ProfileCharger:
         self._abilities = _abilities(profile, config)
         _check(profile, config, self._abilities)
         self._assumed: dict[Part, float | None] = {}
-        self._prepared = False
+        self._prepared = self._flows_while_off = False
+        self._switched_at = -math.inf
         self._notes = context.notes
-        self._waiting: dict[str, tuple[list[Command], dict[str, str]]] = {}
+        self._own_mode: str | None = None
+        self._waiting: dict[str, tuple[list[Command], float | None]] = {}
         self._free_at = -math.inf
         self._gap = Alarm(context.ticker, self._send_waiting)
         self._assume = Alarm(context.ticker, self._report)
@@ -54,7 +60,11 @@ class ProfileCharger:
             self.charger.upset()
         if "mode" in changed and (mode := self._feed.text("mode")):
             self._notes.put("mode", mode)
-        if changed:
+        if "switch" in changed:
+            self._switched_at, self._flows_while_off = self._ticker.time(), False
+        elif "power" in live and self._feed.flag("switch") is False:
+            self._flows_while_off = self._ticker.time() > self._switched_at + CACHED_POWER_S
+        if changed or self._flows_while_off:
             self._report()
 
     def send(self, target: SetPoint, parts: Sequence[Part]) -> None:
@@ -75,19 +85,37 @@ class ProfileCharger:
                 self._assumed[part] = getattr(target, part)
                 self._assume.ring_by(self._ticker.time())
         self._queue(orders, target.current_a)
+        self._note_takeover(parts)
 
     def hand_back(self) -> None:
+        write, found_phases = self._profile.write, self._notes.number("found_phases")
+        orders = {}
+        if found_phases is not None and not (self._profile.stop_to_switch_phases and self.charger.state.charging):
+            orders["phases"] = {1: write.one_phase, 3: write.three_phases}.get(int(found_phases), write.auto_phases)
         self._waiting.pop("enabled", None)
         self._prepared = False
-        self._queue({"enabled": self._profile.write.release or self._profile.write.on}, self._config.max_current_a)
+        self._own_mode = self._notes.text("found_mode") or self._feed.text("own_mode")
+        self._queue({**orders, "enabled": write.release or write.on}, self._config.max_current_a)
+        self._notes.put("found_phases", None)
+        self._notes.put("found_mode", None)
+
+    def _note_takeover(self, parts: Sequence[Part]) -> None:
+        if "phases" in parts and self._notes.number("found_phases") is None:
+            self._notes.put("found_phases", self._feed.number("phases") or 0)
+        if own_mode := self._feed.text("own_mode"):
+            self._notes.put("found_mode", own_mode)
+
+    def _fill(self, current_a: float | None, placeholder: Match[str]) -> str:
+        if placeholder[1] in PER_AMP:
+            least_a = max(self._config.min_current_a, self._profile.least_current_a)
+            amps = current_a or max(self._feed.number("set_current") or 0, least_a)
+            return f"{amps:g}" if placeholder[1] == "current_a" else f"{amps * PER_AMP[placeholder[1]]:.0f}"
+        mode = self._notes.text("mode") or self._profile.start_mode
+        return {"mode": mode, "own_mode": self._own_mode or mode}.get(placeholder[1], placeholder[0])
 
     def _queue(self, orders: dict[str, list[Command]], current_a: float | None) -> None:
-        least_a = max(self._config.min_current_a, self._profile.least_current_a)
-        amps = current_a or max(self._feed.number("set_current") or 0, least_a)
-        values = {"current_a": f"{amps:g}", "current_da": f"{amps * 10:.0f}", "current_ma": f"{amps * 1000:.0f}"}
-        values["mode"] = self._notes.text("mode") or self._profile.start_mode
         for part, commands in orders.items():
-            self._waiting[part] = commands, values
+            self._waiting[part] = commands, current_a
         if orders.get("enabled") is self._profile.write.off:  # a stop waits for nothing
             self._waiting = {"enabled": self._waiting.pop("enabled"), **self._waiting}
             self._free_at = -math.inf
@@ -95,7 +123,8 @@ class ProfileCharger:
 
     def _send_waiting(self) -> None:
         while self._waiting and self._ticker.time() >= self._free_at:
-            self._feed.send(*self._waiting.pop(next(iter(self._waiting))))
+            commands, current_a = self._waiting.pop(next(iter(self._waiting)))
+            self._feed.send(commands, partial(self._fill, current_a))
             if self._profile.command_gap_s:
                 self._free_at = self._ticker.time() + self._profile.command_gap_s
         if self._waiting:
@@ -114,12 +143,13 @@ class ProfileCharger:
     def _state(self) -> ChargerState:
         feed, abilities = self._feed, self._abilities
         switch, power_kw, charging = feed.flag("switch"), feed.number("power"), feed.flag("charging")
-        currents_a = feed.per_phase(lambda line: feed.number(f"current_{line}"))
+        currents_a = feed.per_phase(list(map(feed.number, CURRENTS)))
         if currents_a and len(currents_a) < self._config.phases:
             currents_a = None  # one sensor does not tell which of the other phases the car uses
+        is_cut = switch is False and not abilities.senses_plug and not self._flows_while_off
         if feed.reachable is False:
             power_kw = charging = currents_a = None
-        elif charging is False or (charging is None and switch is False and not abilities.senses_plug):
+        elif charging is False or (charging is None and is_cut):
             # Several devices publish power only while it flows, and leave the last figure standing.
             charging = False
             power_kw = None if power_kw is None else 0.0
@@ -172,6 +202,8 @@ def _habits(profile: Profile) -> Habits:
 def _check(profile: Profile, config: ChargerDeviceConfig, abilities: Abilities) -> None:
     if not (profile.write.on and profile.write.off):
         raise DeviceSetupError("The profile cannot switch charging: it needs write.on and write.off.")
+    if profile.write.current and not any("{current_" in command.payload for command in profile.write.current):
+        raise DeviceSetupError("write.current must send the current: {current_a}, {current_da} or {current_ma}.")
     if not any(map(profile.reads, ("switch", "charging", "power"))):
         raise DeviceSetupError("Nothing would confirm a command: it needs read.switch, read.charging or read.power.")
     if abilities.current_step_a and min(config.min_current_a, config.max_current_a) < profile.least_current_a:

@@ -71,7 +71,12 @@ def validated(model: type[Model], data: object) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
     where = ".".join(str(part) for part in first["loc"] if not isinstance(part, int))
-    if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
-        raise unknown("setting", where, model.model_fields)
-    problem = "there is no such key" if first["type"] == "extra_forbidden" else first["msg"]
-    raise DeviceSetupError(f"{where}: {problem.removeprefix('Value error, ')}.".removeprefix(": "))
+    problem = first["msg"]
+    if first["type"] == "extra_forbidden":
+        if len(first["loc"]) == 1:
+            raise unknown("setting", where, model.model_fields)
+        tables = model.model_json_schema().get("$defs", {}).values()
+        keys = {key for table in tables for key in table.get("properties", ())}
+        problem = str(unknown("key", str(first["loc"][-1]), keys))
+    problem = problem.removeprefix("Value error, ")
+    raise DeviceSetupError(f"{where}: {problem}{'' if problem.endswith(('.', '?')) else '.'}".removeprefix(": "))

@@ -2,22 +2,23 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Protocol
+from re import Match
+from typing import Protocol
 
 from devices.contracts import Link, Message
 from devices.driver import Context
 from devices.library import PLACEHOLDER
-from devices.payload import ABSENT, PayloadError, decode, interpret, pick, word
-from devices.profile import LINES, READINGS, Command, Profile, Source, Value
+from devices.payload import ABSENT, PayloadError, Probe, decode
+from devices.profile import READINGS, Command, Profile, Value
 from devices.watched import Alarm
 
 log = logging.getLogger(__name__)
 
-Sources = list[tuple[str, Source]]
 FIRST_WORD_S = 30.0
-VITAL_SIGNS = frozenset({"online", "heartbeat", "uptime"})
+AVAILABILITY = frozenset({"online"})
+VITAL_SIGNS = AVAILABILITY | {"heartbeat", "uptime"}
 
 
 class Reader(Protocol):
@@ -33,7 +34,7 @@ class Feed:
         self.values: dict[str, Value] = {}
         self.reachable: bool | None = None
         self._link, self._profile, self._context, self._reader = link, profile, context, reader
-        self._quantities = READINGS[profile.kind]
+        self._most_phases = 0
         self._faults: dict[tuple[str, str], Value] = {}
         self._offline: set[str] = set()
         self._complained: set[str] = set()
@@ -44,9 +45,9 @@ class Feed:
         self._poll = Alarm(context.ticker, self._ask_regularly)
 
     def start(self) -> None:
-        by_topic: dict[str, Sources] = {}
+        by_topic: dict[str, list[Probe]] = {}
         for name, source in self._profile.sources():
-            by_topic.setdefault(source.topic, []).append((name, source))
+            by_topic.setdefault(source.topic, []).append(Probe(name, source, READINGS[self._profile.kind][name]))
         self._undo = [self._link.subscribe(topic, partial(self._hear, each)) for topic, each in by_topic.items()]
         self._undo.append(self._link.on_connection(self._on_connection))
         self._heard_at = self._context.ticker.time()
@@ -71,17 +72,19 @@ class Feed:
         value = self.values.get(name)
         return value if isinstance(value, str) else None
 
-    def per_phase(self, read: Callable[[str], float | None]) -> tuple[float, ...] | None:
-        """One value a phase. Trailing phases may be missing, as on a one-phase supply; a gap makes all unknown."""
-        values = [read(line) for line in LINES]
-        known = tuple(value for value in values if value is not None)
-        return known if known and None not in values[: len(known)] else None
+    def per_phase(self, values: list[float | None]) -> tuple[float, ...] | None:
+        """Trailing phases may be missing, as on a one-phase supply. A gap, or the loss of one, makes all unknown."""
+        known = [value for value in values if value is not None]
+        self._most_phases = max(self._most_phases, len(known))
+        return tuple(known) if known and None not in values[: self._most_phases] else None
 
-    def send(self, commands: Iterable[Command], values: Mapping[str, str] | None = None) -> None:
+    def send(self, commands: Iterable[Command], fill: Callable[[Match[str]], str] | None = None) -> None:
         if self._undo and not self._context.observe:
             for command in commands:
-                payload = PLACEHOLDER.sub(lambda found: (values or {}).get(found[1], found[0]), command.payload)
-                self._link.publish(command.topic, payload)
+                payload = command.payload
+                self._link.publish(
+                    command.topic, PLACEHOLDER.sub(fill, payload) if fill and "{" in payload else payload
+                )
 
     def ask(self) -> None:
         for query in self._profile.write.query if self._undo else ():
@@ -92,36 +95,42 @@ class Feed:
         if self._profile.poll_s:
             self._poll.ring_by(self._context.ticker.time() + self._profile.poll_s)
 
-    def _hear(self, sources: Sources, message: Message) -> None:
+    def _hear(self, probes: list[Probe], message: Message) -> None:
         try:
             document = decode(message.payload)
         except PayloadError as error:
-            self._complain(sources[0][0], error)
+            self._complain(probes[0].name, error)
             return
-        heard, changed = set[str](), set[str]()
+        heard: set[str] = set()
+        changed: set[str] = set()
         warming_up = self._profile.warm_up_s and self._context.ticker.time() < self._warm_at
-        for name, source in sources:
-            if warming_up and name != "online":
+        for probe in probes:
+            if warming_up and probe.name != "online":
                 continue
             try:
-                if (raw := _raw_value(document, name, source)) is not ABSENT:
-                    self._store(name, source, interpret(raw, source, self._quantities[name]), message, changed)
-                    heard.add(name)
+                value = probe.read(document)
             except PayloadError as error:
-                self._complain(name, error)
+                self._complain(probe.name, error)
+                if probe.is_number:  # the figure from before must not pass for a current one
+                    self._store(probe, None, message, changed)
+                continue
+            if value is not ABSENT:
+                self._store(probe, value, message, changed)
+                heard.add(probe.name)
         live = set() if message.retained else heard
         # An empty message is someone clearing a retained topic, which says nothing of the device.
-        if message.payload and (live if self._shows_life else heard) - {"online"}:
+        if message.payload and not (live if self._shows_life else heard) <= AVAILABILITY:
             self._note_life(changed)
-        if changed or live - VITAL_SIGNS:
+        if changed or not live <= VITAL_SIGNS:
             self._reader.refresh(live, changed)
 
-    def _store(self, name: str, source: Source, value: Value, message: Message, changed: set[str]) -> None:
+    def _store(self, probe: Probe, value: Value, message: Message, changed: set[str]) -> None:
+        name = probe.name
         if name == "online":
-            self._note_availability(source.topic, value, message.retained, changed)
+            self._note_availability(probe.topic, value, message.retained, changed)
             return
         if name == "fault":
-            self._faults[source.topic, source.path] = value
+            self._faults[probe.origin] = value
             value = next(filter(None, self._faults.values()), None)
         before = self.values.get(name, ABSENT)
         self.values[name] = value
@@ -180,13 +189,4 @@ class Feed:
     def _complain(self, name: str, error: PayloadError) -> None:
         if name not in self._complained:
             self._complained.add(name)
-            log.warning("%s: ignoring a message with its %s, because %s", self._context.name, name, error)
-
-
-def _raw_value(document: Any, name: str, source: Source) -> Any:
-    if any(word(pick(document, path)) != expected for path, expected in source.only_if.items()):
-        return ABSENT
-    raw = pick(document, source.path)
-    if raw is ABSENT and name == "online" and isinstance(document, str):
-        return document  # older bridges send the bare word
-    return source.absent if raw is ABSENT and source.absent is not None and isinstance(document, dict) else raw
+            log.warning("%s: cannot use the %s in a message, because %s", self._context.name, name, error)

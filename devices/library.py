@@ -16,7 +16,7 @@ BUILT_IN = Path(__file__).with_name("profiles")
 MAX_PROFILE_BYTES = 256 * 1024
 MAX_DEPTH = 8
 PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
-FILLED_WHEN_SENT = frozenset({"current_a", "current_da", "current_ma", "mode"})
+FILLED_WHEN_SENT = frozenset({"current_a", "current_da", "current_ma", "mode", "own_mode"})
 # Any key of a profile can be given as an option too, and replaces the profile's own.
 OVERRIDABLE = frozenset(Profile.model_fields) - {"kind", "title"}
 

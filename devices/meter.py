@@ -6,10 +6,14 @@ from datetime import datetime
 from devices.contracts import DeviceSetupError, Link, MeterState
 from devices.driver import Context
 from devices.feed import Feed
-from devices.profile import LINES, Profile
+from devices.profile import CURRENTS, LINES, Profile
 from devices.watched import Alarm, Watched
 
 FLOWS = frozenset({"power", "export", *(f"{name}_{line}" for name in ("power", "export", "current") for line in LINES)})
+PHASE_POWERS = [(f"power_{line}", f"export_{line}") for line in LINES]
+VOLTAGES = [f"voltage_{line}" for line in LINES]
+BY_PHASE = FLOWS - {"power", "export"}
+PHASES_LAG_S = 60.0  # phases that stay silent this long while the total goes on are leftovers
 CLOCK_ERROR_S = 300.0  # a meter's clock may be this far behind ours
 CLOCK_DRIFT = 0.01
 HOLD_REPEAT_S = 60.0
@@ -23,6 +27,7 @@ class ProfileMeter(Watched[MeterState]):
         self._profile, self._context = profile, context
         self._feed = Feed(link, profile, context, self)
         self._late_s = 0.0
+        self._phases_heard_at = -math.inf
         self._promptest: tuple[float, float] | None = None
 
     def start(self) -> None:
@@ -39,25 +44,30 @@ class ProfileMeter(Watched[MeterState]):
             read_at = self._context.ticker.time() - self._late_s
         elif changed & FLOWS and not live:
             read_at = None  # a retained value has replaced the live one
-        power_kw = self._net_kw("")
+        power_kw, powers_kw = self._net_kw("power", "export"), [self._net_kw(*names) for names in PHASE_POWERS]
         if power_kw is None and not self._profile.reads("power"):
-            by_phase = feed.per_phase(lambda line: self._net_kw(f"_{line}"))
+            by_phase = feed.per_phase(powers_kw)
             power_kw = sum(by_phase) if by_phase else None
-        self._show(MeterState(power_kw, feed.per_phase(self._current_a), feed.number("battery"), read_at))
+        currents_a = feed.per_phase(list(map(self._current_a, CURRENTS, VOLTAGES, powers_kw)))
+        if not BY_PHASE.isdisjoint(live):
+            self._phases_heard_at = self._context.ticker.time()
+        elif read_at is not None and read_at > self._phases_heard_at + PHASES_LAG_S:
+            currents_a = None
+        self._show(MeterState(power_kw, currents_a, feed.number("battery"), read_at))
 
-    def _net_kw(self, suffix: str) -> float | None:
-        drawn, returned = self._feed.number(f"power{suffix}"), self._feed.number(f"export{suffix}")
-        if drawn is None or (returned is None and self._profile.reads(f"export{suffix}")):
+    def _net_kw(self, power: str, export: str) -> float | None:
+        drawn, returned = self._feed.number(power), self._feed.number(export)
+        if drawn is None or (returned is None and self._profile.reads(export)):
             return None
-        return round(drawn - (returned or 0), 6)
+        return round(drawn - returned, 6) if returned else drawn
 
-    def _current_a(self, line: str) -> float | None:
+    def _current_a(self, current: str, voltage: str, power_kw: float | None) -> float | None:
         """Measured currents are often unsigned or cut to whole amps; the phase's power makes up for both."""
-        measured_a, power_kw = self._feed.number(f"current_{line}"), self._net_kw(f"_{line}")
+        measured_a = self._feed.number(current)
         if power_kw is None:
             return measured_a
-        voltage = self._feed.number(f"voltage_{line}") or 0
-        implied_a = abs(power_kw) * 1000 / (voltage if voltage > 50 else self._context.voltage)
+        volts = self._feed.number(voltage) or 0
+        implied_a = abs(power_kw) * 1000 / (volts if volts > 50 else self._context.voltage)
         return math.copysign(round(max(abs(measured_a or 0), implied_a), 2), -1 if power_kw < 0 else 1)
 
     def _lateness_s(self, timestamp: str) -> float:

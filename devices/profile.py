@@ -15,6 +15,8 @@ Value = bool | float | str | None
 Seconds = Annotated[float, Field(gt=0, le=10_000_000)]
 Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+# TOML's 1 and true are what people write for the texts "1" and "true".
+Word = Annotated[str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, int | float) else given)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +35,10 @@ CURRENT = Quantity("number", -5000, 5000, ((None, 1), ("A", 1), ("mA", 0.001)))
 ENERGY = Quantity("number", 0, 1e9, (("Wh", 0.001), ("kWh", 1)))
 PERCENT = Quantity("number", 0, 100)
 LINES = ("l1", "l2", "l3")
+CURRENTS = tuple(f"current_{line}" for line in LINES)
 
 _ANY_DEVICE = {"online": FLAG, "heartbeat": TEXT}
-_SUPPLY = {"power": POWER, **{f"current_{line}": CURRENT for line in LINES}}
+_SUPPLY = {"power": POWER, **dict.fromkeys(CURRENTS, CURRENT)}
 _SWITCH = {"switch": FLAG, "set_current": CURRENT, "plugged": FLAG, "charging": FLAG}
 READINGS: dict[Kind, dict[str, Quantity]] = {
     "charger": {
@@ -52,6 +55,7 @@ READINGS: dict[Kind, dict[str, Quantity]] = {
         "manual_override": FLAG,
         "tag": TEXT,
         "mode": TEXT,
+        "own_mode": TEXT,
     },
     "car": {
         **_ANY_DEVICE,
@@ -93,14 +97,14 @@ class Listened(DeviceSection):
 class Source(Listened):
     """Where one reading comes from."""
 
-    path: str = ""
+    path: Word = ""
     unit: str | None = None
     scale: float = 1
     map: dict[str, Value] | None = None
     otherwise: Value = None
     absent: Value = None
     above: float | None = None
-    only_if: dict[str, str] = Field(default_factory=dict)
+    only_if: dict[str, Word] = Field(default_factory=dict)
 
     @field_validator("map")
     @classmethod
@@ -117,13 +121,15 @@ class Mirror(Listened):
 
 class Command(DeviceSection):
     topic: str
-    payload: str
+    payload: Word
 
     @field_validator("topic")
     @classmethod
     def _plain(cls, topic: str) -> str:
         if not is_plain_topic(topic):
             raise ValueError("it must be a topic without the wildcards + and #")
+        if "{current_" in topic or "mode}" in topic:
+            raise ValueError("a current or a mode can stand only in a payload")
         return topic
 
 
@@ -133,6 +139,7 @@ class Commands(DeviceSection):
     current: OneOrMore[Command] = Field(default_factory=list)
     one_phase: OneOrMore[Command] = Field(default_factory=list)
     three_phases: OneOrMore[Command] = Field(default_factory=list)
+    auto_phases: OneOrMore[Command] = Field(default_factory=list)
     prepare: OneOrMore[Command] = Field(default_factory=list)
     release: OneOrMore[Command] = Field(default_factory=list)
     query: OneOrMore[Command] = Field(default_factory=list)
@@ -167,7 +174,7 @@ class Profile(DeviceSection):
     def _known_readings(self) -> Self:
         for name, sources in self.read.items():
             if name not in READINGS[self.kind]:
-                raise ValueError(str(unknown(f"{self.kind} reading", name, READINGS[self.kind])).rstrip("."))
+                raise ValueError(str(unknown(f"{self.kind} reading", name, READINGS[self.kind])))
             units = dict(READINGS[self.kind][name].units)
             if any(source.unit not in units for source in sources):
                 choice = " or ".join(repr(unit) for unit in units if unit)

@@ -9,7 +9,7 @@ from typing import Any
 from devices.config import DeviceConfig
 from devices.contracts import Message
 from devices.library import BUILT_IN, Library, built_in_names, read_profile
-from devices.payload import ABSENT, PayloadError, decode, pick
+from devices.payload import ABSENT, PayloadError, decode, pick, steps
 from devices.profile import Kind
 from devices.topics import is_plain_topic
 
@@ -57,13 +57,14 @@ def _base_topics(sign: Mapping[str, Any], heard: list[Message]) -> set[str]:
         for message in heard
         if (match := pattern.fullmatch(message.topic))
         and message.topic.startswith(sign.get("starts", ""))
-        and is_plain_topic(match[1].strip())
+        and is_plain_topic(match[1])
+        and match[1] == match[1].strip()
         and _holds(message, sign.get("paths", ()))
     }
 
 
 def _holds(message: Message, paths: Iterable[str]) -> bool:
     try:
-        return all(pick(decode(message.payload), path) is not ABSENT for path in paths)
+        return all(pick(decode(message.payload), steps(path)) is not ABSENT for path in paths)
     except PayloadError:
         return False

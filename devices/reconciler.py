@@ -91,6 +91,7 @@ class Reconciler(Watched[ChargerState]):
         self._wanted: SetPoint | None = None
         self._reported = ChargerState()
         self._readback: Readback = {}
+        self._met_goal: Mapping[Part, float] | None = None
         self._ceiling_a: float | None = None
         self._hands_off = self._closed = False
         self._outside_changes = 0
@@ -117,7 +118,16 @@ class Reconciler(Watched[ChargerState]):
         self, state: ChargerState, readback: Readback, *, ceiling_a: float | None = None, hands_off: bool = False
     ) -> None:
         """Take all that is known of the device. `ceiling_a` is its own maximum; `hands_off` bars commands."""
-        now, before = self._context.ticker.time(), self._reported
+        before = self._reported
+        if self._only_measures(state) and (readback, ceiling_a, hands_off) == (
+            self._readback,
+            self._ceiling_a,
+            self._hands_off,
+        ):
+            self._reported = state
+            self._show(replace(state, outside_changes=self._outside_changes) if self._outside_changes else state)
+            return
+        now = self._context.ticker.time()
         if state.plugged != before.plugged or (state.reachable and not before.reachable):
             self._excuse_changes(retry=before.reachable is False or self._habits.is_car)
         for part, value in readback.items():
@@ -131,12 +141,19 @@ class Reconciler(Watched[ChargerState]):
     def upset(self) -> None:
         """The device has rebooted or reconnected, and may have forgotten its orders. Follow with `report`."""
         self._excuse_changes(retry=True)
+        self._met_goal = None
         for setting in self._settings.values():
             setting.doubted = self._wanted is not None
 
     def close(self) -> None:
         self._closed = True
         self._alarm.cancel()
+
+    def _only_measures(self, state: ChargerState) -> bool:
+        """Most reports are a new power or energy from a charger that does as it was told, and need no thought."""
+        goal, before = self._met_goal, self._reported
+        same_standing = state.reachable is before.reachable and state.plugged is before.plugged
+        return goal is not None and same_standing and not (goal and self._defies(goal, state))
 
     def _excuse_changes(self, *, retry: bool) -> None:
         self._upset_at, self._suspected_at = self._context.ticker.time(), math.inf
@@ -188,7 +205,7 @@ class Reconciler(Watched[ChargerState]):
         if now >= self._suspected_at + EXPLANATION_S:
             self._outside_changes += 1
             self._suspected_at = math.inf
-        self._defied_at = min(self._defied_at, now) if goal and self._defies(goal) else math.inf
+        self._defied_at = min(self._defied_at, now) if goal and self._defies(goal, self._reported) else math.inf
         is_read = now >= self._read_by or all(part in self._readback for part in goal)
         if is_read and (parts := [part for part in goal if self._is_due(part, goal[part], now)]):
             for part in parts:
@@ -200,7 +217,9 @@ class Reconciler(Watched[ChargerState]):
             if "current_a" in parts and self._habits.current_while_off:
                 self._note_found_current()
         self._set_alarm(goal, now)
-        self._show(self._judge(goal, now))
+        state = self._judge(goal, now)
+        self._met_goal = goal if state.confirmed and not state.refusing else None
+        self._show(state)
 
     def _note_found_current(self) -> None:
         if self._context.notes.number("found_current_a") is None:
@@ -228,9 +247,9 @@ class Reconciler(Watched[ChargerState]):
             return min(due, sent_at + habits.keep_alive_s)
         return due
 
-    def _defies(self, goal: Mapping[Part, float]) -> bool:
+    @staticmethod
+    def _defies(goal: Mapping[Part, float], state: ChargerState) -> bool:
         """Whether more is flowing than the set-point allows."""
-        state = self._reported
         if not goal["enabled"]:
             return bool(state.charging) if state.power_kw is None else state.power_kw > DRAWING_KW
         return max(state.currents_a or (0,)) > goal.get("current_a", math.inf) + CURRENT_TOLERANCE_A

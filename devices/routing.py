@@ -33,14 +33,26 @@ class Router:
     def __init__(self) -> None:
         self._exact: dict[str, tuple[Subscription, ...]] = {}
         self._wild: dict[str, tuple[Subscription, ...]] = {}
+        self._by_topic: dict[str, tuple[Subscription, ...]] = {}
         self._listeners: dict[object, Callable[[bool], None]] = {}
 
     def filters(self) -> Iterable[str]:
         return (*self._wild, *self._exact)
 
     def wants(self, topic_filter: str) -> bool:
-        candidates = self.filters() if has_wildcard(topic_filter) else self._wild
-        return topic_filter in self._exact or any(overlap(topic_filter, other) for other in candidates)
+        if has_wildcard(topic_filter):
+            return any(overlap(topic_filter, other) for other in self.filters())
+        return bool(self.matches(topic_filter))
+
+    def matches(self, topic: str) -> tuple[Subscription, ...]:
+        if not self._wild:
+            return self._exact.get(topic, ())
+        if (found := self._by_topic.get(topic)) is None:
+            if len(self._by_topic) >= MAX_TOPICS_REMEMBERED:
+                self._by_topic.clear()
+            wild = (each for pattern, group in self._wild.items() if overlap(pattern, topic) for each in group)
+            found = self._by_topic[topic] = (*self._exact.get(topic, ()), *wild)
+        return found
 
     def add(self, topic_filter: str, handler: Callable[[Message], None]) -> Callable[[], None]:
         if not is_filter(topic_filter):
@@ -48,8 +60,10 @@ class Router:
         table = self._wild if has_wildcard(topic_filter) else self._exact
         subscription = Subscription(topic_filter, handler)
         table[topic_filter] = (*table.get(topic_filter, ()), subscription)
+        self._by_topic.clear()
 
         def remove() -> None:
+            self._by_topic.clear()
             if rest := tuple(other for other in table.pop(topic_filter, ()) if other is not subscription):
                 table[topic_filter] = rest
 
@@ -57,12 +71,8 @@ class Router:
 
     def deliver(self, message: Message) -> None:
         topic = message.topic
-        matches = self._exact.get(topic, ())
-        for topic_filter, subscriptions in self._wild.items():
-            if overlap(topic_filter, topic):
-                matches += subscriptions
         served = []
-        for subscription in matches:
+        for subscription in self.matches(topic):
             if topic in subscription.heard:
                 if message.retained:
                     continue

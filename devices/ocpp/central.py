@@ -1,5 +1,6 @@
 """The driver behind `profile = "ocpp"`, short of its sockets."""
 
+from dataclasses import replace
 from typing import NoReturn, Self
 
 from devices.config import ChargerDeviceConfig, DeviceConfig
@@ -24,7 +25,9 @@ class CentralSystem:
             raise DeviceSetupError("Another charger has the same identity and connector.")
         if options.password != station.options.password:
             raise DeviceSetupError("Another charger has the same identity, but another password.")
-        connector = station.connectors[options.connector] = Connector(options, config, context)
+        connector = station.connectors[options.connector] = Connector(
+            options, config, replace(context, now=station.now)
+        )
         return connector.charger
 
     def car(self, config: DeviceConfig, context: Context) -> NoReturn:

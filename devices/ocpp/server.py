@@ -96,7 +96,7 @@ class OcppServer(CentralSystem):
         socket = web.WebSocketResponse(
             protocols=["ocpp1.6"], max_msg_size=MAX_PAYLOAD_BYTES, compress=False, timeout=CLOSE_TIMEOUT_S
         )
-        if not socket.can_prepare(request).protocol:
+        if "ocpp1.6" not in request.headers.get("Sec-WebSocket-Protocol", ""):
             self._refuse(f"{station.options.identity!r} does not speak OCPP 1.6J")
             raise web.HTTPBadRequest(text="Connect with the WebSocket subprotocol ocpp1.6.")
         await socket.prepare(request)

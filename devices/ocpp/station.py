@@ -4,6 +4,7 @@ import hmac
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 
 from ocpp.exceptions import NotImplementedError as UnhandledActionError
@@ -50,6 +51,12 @@ class Station:
             forms.append(bytes.fromhex(password) or forms[0])
         return any(hmac.compare_digest(offered, form) for form in forms)
 
+    def now(self) -> datetime:
+        """Schedules go by the charger's clock, which it takes from our answers and which misses our jumps."""
+        if self._told_offset_s is None:
+            return self._context.now()
+        return datetime.fromtimestamp(self._told_offset_s + self._ticker.time(), UTC)
+
     def start(self) -> None:
         self._alarm.ring_by(self._ticker.time() + FIRST_WORD_S)
 
@@ -91,19 +98,24 @@ class Station:
         if not self._set_up:
             self._ask_configuration(talk)
         elif silent_s > HEARTBEAT_S * 1.25 or self._clock_has_jumped():
-            talk.call("heartbeat", Request("TriggerMessage", {"requestedMessage": "Heartbeat"}))
-            self._told_offset_s = self._clock_offset_s()
+            talk.call("heartbeat", Request("TriggerMessage", {"requestedMessage": "Heartbeat"}, self._note_refusal))
         self._alarm.ring_by(self._ticker.time() + HEARTBEAT_S / 4)
 
     def _clock_offset_s(self) -> float:
         return self._context.now().timestamp() - self._ticker.time()
 
     def _clock_has_jumped(self) -> bool:
-        """Schedules go by the charger's clock, which it takes from our answer to a heartbeat."""
         return self._told_offset_s is None or abs(self._clock_offset_s() - self._told_offset_s) > CLOCK_ERROR_S
 
+    def _note_refusal(self, answer: Payload | None) -> None:
+        if not is_accepted(answer):
+            self._tell_time()  # it will not ask, so it must have a clock of its own
+
     def _tell_time(self) -> Payload:
-        self._told_offset_s = self._clock_offset_s()
+        has_jumped, self._told_offset_s = self._clock_has_jumped(), self._clock_offset_s()
+        for connector in self.connectors.values() if has_jumped else ():
+            connector.charger.upset()
+            connector.refresh()
         return {"currentTime": stamp(self._context.now())}
 
     def _ask_configuration(self, talk: Conversation) -> None:

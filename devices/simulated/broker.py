@@ -130,7 +130,7 @@ class MemoryLink:
         return self._router.on_connection(listener)
 
     def wants(self, topic: str) -> bool:
-        return self.connected and self._router.wants(topic)
+        return self.connected and bool(self._router.matches(topic))
 
     def receive(self, message: Message, session: int) -> None:
         if self.connected and session == self.session:

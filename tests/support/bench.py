@@ -61,7 +61,8 @@ class Bench:
         self.broker.link().subscribe(topic_filter, heard.append)
         return heard
 
-    async def charger(self, profile, topic=None, *, phases=3, watchdog=False, observe=False, **options):
+    async def charger(self, profile, topic=None, *, phases=3, watchdog=False, observe=False, options=(), **more):
+        options = dict(options, **more)
         if profile == "ocpp":
             options = {"identity": topic, "password": "correct horse", **options}
         config = ChargerDeviceConfig(profile=profile, topic=topic, phases=phases, options=options)

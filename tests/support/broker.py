@@ -1,5 +1,6 @@
 """A real broker in a process of its own: Mosquitto, or the embedded one where that is not installed."""
 
+import asyncio
 import getpass
 import os
 import shutil
@@ -24,6 +25,12 @@ async def serve():
 
 asyncio.run(serve())
 """
+
+
+async def until(condition, timeout_s=30):
+    async with asyncio.timeout(timeout_s):
+        while not condition():
+            await asyncio.sleep(0.005)
 
 
 class Broker:
