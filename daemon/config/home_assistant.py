@@ -54,7 +54,7 @@ class HomeAssistantConfig(Section):
     """The discovery prefix of Home Assistant's MQTT integration."""
     calendars: tuple[CalendarConfig, ...] = Field(default=(), max_length=20)
     """Calendars whose events become goals when they name a distance or a battery level."""
-    quiet_hours: Hours = Field(default="22:00-07:00", validate_default=True)  # type: ignore[assignment]
+    quiet_hours: Hours = Field(default="22:00-07:00", validate_default=True)
     """When only urgent news is sent, and the rest waits. `false` for never."""
     reply_within_s: float = Field(default=20, gt=0, le=55)
     """After this long, chat says that it is still working, and sends its answer as a notification."""

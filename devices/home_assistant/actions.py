@@ -5,12 +5,11 @@ import logging
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from devices.driver import LAST_COMMANDS_S
 from devices.home_assistant.connection import Connection
 from devices.home_assistant.session import HomeAssistantError
 
 log = logging.getLogger(__name__)
-
-FLUSH_TIMEOUT_S = 3.0
 
 
 class Action(NamedTuple):
@@ -52,7 +51,7 @@ class Actions:
 
     async def flush(self) -> None:
         if self._worker:
-            await asyncio.wait([self._worker], timeout=FLUSH_TIMEOUT_S)
+            await asyncio.wait([self._worker], timeout=LAST_COMMANDS_S)
             self._worker.cancel()
 
     async def _work(self) -> None:

@@ -11,7 +11,7 @@ from devices.home_assistant.actions import Action, Actions, on_entity, press
 from devices.home_assistant.connection import Connection
 from devices.home_assistant.entities import CURRENT_A, ENERGY_KWH, POWER_KW
 from devices.home_assistant.options import SELECTS, ChargerOptions
-from devices.reconciler import DRAWING_KW, Habits, Part, Readback, Reconciler
+from devices.reconciler import DRAWING_KW, LEAST_CURRENT_A, TRIES_BEFORE_REFUSING, Habits, Part, Readback, Reconciler
 from devices.watched import Alarm
 
 PATIENCE_S = 60.0  # a restart of Home Assistant is no outage
@@ -28,6 +28,8 @@ class EntityCharger:
         self._entities = connection.watch(options.entity_ids(), lambda _: self._report())
         self._alarm = Alarm(context.ticker, self._report)
         self._lost_at: float | None = context.ticker.time()
+        self._follows_car = bool(options.at_home or options.start)  # so a full car reads as switched off
+        self._starts = 0  # sent since the last stop, unplugging or charge
         abilities = Abilities(
             current_step_a=1.0 if options.current else None,
             senses_plug=bool(options.plugged),
@@ -35,9 +37,9 @@ class EntityCharger:
         )
         habits = Habits(
             confirm_s=options.confirm_s or (120 if options.at_home else 15),
-            least_current_a=min(6, config.min_current_a),
+            least_current_a=min(LEAST_CURRENT_A, config.min_current_a),
             current_while_off=not options.at_home,
-            is_car=bool(options.at_home or options.start),  # either way, a full car looks like a refusal
+            is_car=self._follows_car,
         )
         self.charger = Reconciler(self, config, context, abilities, habits)
 
@@ -54,6 +56,9 @@ class EntityCharger:
             if part == "enabled":
                 send = self._actions.send if target.enabled else self._actions.send_first
                 send(part, self._switching(target.enabled))
+                self._starts = self._starts + 1 if target.enabled else 0
+                if self._follows_car:
+                    self._alarm.ring_by(self._ticker.time())
             elif self._options.current:
                 self._actions.send(part, on_entity(self._options.current, "set_value", value=target.current_a))
 
@@ -86,10 +91,14 @@ class EntityCharger:
         self._lost_at = None
         state, at_home = self._state(), self._entities.at_home(options.at_home)
         away = bool(options.at_home) and not at_home
+        if state.enabled or state.plugged is False or away:
+            self._starts = 0
+        elif self._follows_car and self._starts > TRIES_BEFORE_REFUSING:
+            state = replace(state, enabled=True)  # power is on offer, for all we can tell, and the car takes none
         readback = self._readback(state)
         if away:  # it may be at a public charger, which is none of our business
             state = ChargerState(reachable=True, plugged=at_home, enabled=at_home, charging=at_home)
-        no_car = state.plugged is False and bool(options.at_home or options.start)
+        no_car = state.plugged is False and self._follows_car
         self.charger.report(state, readback, ceiling_a=self._ceiling_a(), hands_off=away or no_car)
 
     def _state(self) -> ChargerState:

@@ -13,7 +13,7 @@ KM_PER_MILE = 1.609344
 MOST_CHARS = 2000
 LONGEST_KM = 10_000
 _DISTANCE = re.compile(
-    r"(?:\b(?P<times>2)\s?[x\u00d7]\s?|(?<![\w.,/=]))"
+    r"(?:\b(?P<times>2)\s?[x\u00d7]\s?|(?<![\w.,/=]))(?!0\d)"
     r"(?P<number>[1-9][.,'\u2019\u202f\u00a0]\d{3}|\d{1,5}(?:[.,]\d{1,2})?)"
     r"[\s-]?(?P<unit>km|kilomet(?:er|re)s?|mi|miles?|meilen)\b(?!\s?(?:/|per hour|pro stunde))"
 )
