@@ -13,6 +13,7 @@ from daemon.domain.files import read_user_file
 from daemon.domain.validation import nearest
 
 METHODS = ("get", "head", "post", "put", "patch", "delete")
+PLACES = ("path", "query", "header", "cookie")
 MOST_SCHEMA_PARTS = 2000
 _PLAIN = ("type", "enum", "const", "required", "pattern", "format", "default", "description", "multipleOf")
 _BOUNDS = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
@@ -109,12 +110,14 @@ class _Spec:
 
     def _parameter(self, given: dict[str, Any]) -> Parameter | None:
         name, place, required = str(given["name"]), given["in"], given.get("required") is True
+        if place not in PLACES:
+            raise NightwattError(f'The parameter {name} needs "in" to be one of: {", ".join(PLACES)}.')
         if place == "header" and name.lower() in _IGNORED_HEADERS:
             return None
         schema = self._schema(given.get("schema", {}), ())
         style = given.get("style", "form" if place == "query" else "simple")
         separator = {"form": ",", "simple": ",", "spaceDelimited": " ", "pipeDelimited": "|"}.get(style)
-        if place not in ("path", "query", "header") or not separator or schema.get("type") == "object":
+        if place == "cookie" or not separator or schema.get("type") == "object":
             if required:
                 raise NightwattError(f"The parameter {name} is a cookie, an object or in a style that is unsupported.")
             return None
@@ -170,7 +173,9 @@ class _Spec:
             raise NightwattError("An operation's schemas are too large.", code="too_large")
         if isinstance(value, dict):
             return {str(key): self._flat(item) for key, item in value.items()}
-        return [self._flat(item) for item in value] if isinstance(value, list) else json.loads(json.dumps(value))
+        if isinstance(value, list):
+            return [self._flat(item) for item in value]
+        return _whole(value) if isinstance(value, str) else json.loads(json.dumps(value, allow_nan=False))
 
     def _resolve(self, part: Any) -> Any:
         if "$ref" not in part:
@@ -192,4 +197,9 @@ def _server(server: dict[str, Any]) -> str:
 
 
 def _short(text: str) -> str:
-    return " ".join(text.split())[:200]
+    return " ".join(_whole(text).split())[:200]
+
+
+def _whole(text: str) -> str:
+    """YAML leaves an escaped emoji as two halves, which no request to a model could carry."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -9,6 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from daemon.agent.routines.book import Book, Entry
+from daemon.agent.routines.check import every_step
 from daemon.agent.routines.run import Run
 from daemon.agent.routines.schedule import last_due, next_due
 from daemon.domain.clock import Clock, Timer
@@ -147,5 +148,7 @@ class Runner:
             self._book.delete(entry)
 
     def _report(self, entry: Entry, problem: str, key: str | None = None) -> None:
-        """As a message, which starts no routine. Urgent, since the routine may have been meant to charge the car."""
-        self._events.emit(Event("message", f"Routine {entry.name!r}: {problem}", speak=True, urgent=True, key=key))
+        """As a message, which starts no routine. It is urgent if the routine may have been meant to charge the car."""
+        called = (step.call for step in every_step(entry.routine.steps) if step.call)
+        urgent = any(name not in self._kernel.functions or self._kernel.find(name).acts for name in called)
+        self._events.emit(Event("message", f"Routine {entry.name!r}: {problem}", speak=True, urgent=urgent, key=key))

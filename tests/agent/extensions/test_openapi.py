@@ -15,6 +15,7 @@ paths:
   /things/{id}:
     get:
       operationId: get-thing
+      summary: "Get \\ud83d\\ude97"
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
         - {name: tag, in: query, schema: {type: array, items: {type: string}}}
@@ -72,6 +73,7 @@ async def test_arguments_stay_text_in_the_address(tmp_path):
     async with shop(tmp_path) as (home, seen):
         await home.call("shop.get_thing", id="a/b?c#d%2e {id}", tag=["x&latitude=1", "\u00fc"], ids=[1, 2], power="on")
         assert [name for name in home.kernel.functions if name.startswith("shop.")] == ["shop.get_thing"]
+        assert home.kernel.find("shop.get_thing").description == "Get \U0001f697"
     path, query = seen[0][1].split("?")
     assert path == "/v1/things/a%2Fb%3Fc%23d%252e%20%7Bid%7D"
     assert query == "tag=x%26latitude%3D1&tag=%C3%BC&ids=1,2&power=on&latitude=52.5201"
@@ -131,6 +133,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" f
         (with_schema("{enum: *a39}", ALIASES), "too large"),
         (with_schema("{type: text}", "servers: [{url: 'http://shop.example'}]"), "invalid schema"),
         (with_schema("{}"), "Set base_url"),
+        (with_schema("{}").replace("in: path", "in: Path"), 'needs "in" to be one of'),
     ],
     ids=lambda value: value[:20],
 )
