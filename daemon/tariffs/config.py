@@ -232,6 +232,8 @@ class TariffConfig(Section):
     def _check_additions(self) -> None:
         if self.feed and (self.windows or self.off_peak_credit):
             raise ValueError("with a feed, write timed fees and credits as [[tariff.fees]]")
+        if self.off_peak_credit and not (self.windows or self.preset or self.urdb or self.fees):
+            raise ValueError("off_peak_credit needs windows; a flat tariff has no off-peak")
         if not self.feed and (self.exchange_rate or self.export_spot_percent):
             raise ValueError("exchange_rate and export_spot_percent need a feed")
         if self.feed in ("octopus", "tibber") and self.tax_percent:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from daemon.domain.errors import NightwattError
 from daemon.tariffs.cells import CellError, parse_numbers
 from daemon.tariffs.reading import PriceList, Quote, Reading, end_instant, price_list
-from daemon.tariffs.stamps import evident_day_first, parse_stamps, series_instants
+from daemon.tariffs.stamps import evident_day_first, is_dated, parse_stamps, series_instants
 from daemon.tariffs.table import MAX_ROWS, plain_name
 from daemon.tariffs.units import is_in_hundredths
 from daemon.tariffs.wire import excerpt
@@ -65,6 +65,9 @@ def _lists(value: object, path: tuple[str, ...], labels: list[str], reading: Rea
         return
     if isinstance(value, dict):
         labels = _own_labels(value) or labels
+        if _is_price_map(value, path, reading):
+            yield _Found(path, [{"start": start, "price": price} for start, price in value.items()], labels)
+            return
         for key, inner in value.items():
             yield from _lists(inner, (*path, str(key)), labels, reading)
     elif isinstance(value, list):
@@ -73,6 +76,12 @@ def _lists(value: object, path: tuple[str, ...], labels: list[str], reading: Rea
         else:
             for index, inner in enumerate(value[:100]):
                 yield from _lists(inner, (*path, str(index)), labels, reading)
+
+
+def _is_price_map(value: Mapping[object, object], path: tuple[str, ...], reading: Reading) -> bool:
+    """Such as `{"2027-01-31T07:00": 0.3}`. Nothing in it says that it holds prices, so its place must."""
+    is_meant = not path or "price" in path[-1].lower() or ".".join(path) == reading.list_path
+    return is_meant and any(is_dated(_text(key)) and not isinstance(each, dict | list) for key, each in value.items())
 
 
 def _choose(found: list[_Found], reading: Reading) -> list[_Found]:

@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 from daemon.domain.section import Section
 from daemon.tariffs.calendars import HolidayRules
@@ -46,11 +45,9 @@ class Preset(Section):
 
     def priced_windows(self, prices: Mapping[str, float], hours: HourRanges | None) -> list[WindowConfig]:
         """The windows with their prices. Hours that the user gives are on the home's clock."""
-        own_hours: dict[str, Any] = {"hours": hours, "timezone": None} if hours else {}
-        return [
-            WindowConfig.model_construct(**dict(window) | own_hours | {"price": prices[window.name]})
-            for window in self.windows
-        ]
+        own_hours = {"hours": hours, "timezone": None} if hours else {}
+        fields = [{**dict(window), **own_hours, "price": prices[window.name]} for window in self.windows]
+        return [WindowConfig.model_validate(each) for each in fields]
 
 
 def preset_names() -> list[str]:

@@ -13,6 +13,7 @@ from daemon.tariffs.stamps import is_bare_date, is_clock, is_dated, parse_stamps
 from daemon.tariffs.table import Table
 from daemon.tariffs.units import read_currency, read_unit
 from daemon.tariffs.window import DAY
+from daemon.tariffs.wire import excerpt
 
 _START = re.compile(r"start|from|begin|anfang|\bvon\b|\bmtu\b", re.IGNORECASE)
 _END = re.compile(r"(?:\b|_)(?:ends?|ending|ende|to|until|till|bis)(?:\b|_|time|date|at\b)|validto", re.IGNORECASE)
@@ -98,10 +99,11 @@ def _unit_labels(table: Table, column: int) -> list[str]:
     labels = [table.header[column]]
     for name in ("unit", "currency"):
         if (own := table.find(name)) is not None:
-            found = sorted({text for text in table.texts(own) if not is_missing(text)})
-            if len(found) > 1:
-                raise NightwattError(f"{table.source} changes its {name} from row to row; keep to one.")
-            labels += found
+            found = [(index, text) for index, text in enumerate(table.texts(own)) if not is_missing(text)]
+            for index, text in found:
+                if text.casefold() != found[0][1].casefold():
+                    raise table.error(index, f"the {name} changes from {excerpt(found[0][1])} to {excerpt(text)}")
+            labels += [text for _, text in found[:1]]
     return labels if any(map(read_unit, labels)) else labels + table.titles
 
 

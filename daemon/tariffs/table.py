@@ -115,7 +115,8 @@ def parse_table(text: str, source: str) -> Table:
     above, data = rows[:first], rows[first:]
     while not any(map(is_dated, data[-1].cells)) and any(map(_TOTALS.match, data[-1].cells)):
         data.pop()
-    header = _take_header(above) or [""] * max(len(row.cells) for row in data)
+    width = max(len(row.cells) for row in data)
+    header = _take_header(above, min(2, width)) or [""] * width
     table = Table(source, [" ".join(row.cells) for row in above], header, data, separator)
     for index, row in enumerate(data):
         if len(row.cells) > len(header):
@@ -139,9 +140,11 @@ def _rows(text: str, separator: str, source: str, *, strict: bool) -> Iterator[R
         raise NightwattError(f"{source}, line {reader.line_num}: this is not valid CSV ({error}).") from None
 
 
-def _dated_rows(sample: str, separator: str, source: str) -> int:
+def _dated_rows(sample: str, separator: str, source: str) -> tuple[int, int]:
+    """How many rows have a date and more, and how many have a date at all."""
     rows = islice(_rows(sample, separator, source, strict=False), _SAMPLE_ROWS)
-    return sum(len(row.cells) > 1 and any(map(is_dated, row.cells)) for row in rows)
+    widths = [len(row.cells) for row in rows if any(map(is_dated, row.cells))]
+    return sum(width > 1 for width in widths), len(widths)
 
 
 def _has_amount(row: Row) -> bool:
@@ -159,13 +162,13 @@ def _first_data_row(rows: list[Row], source: str) -> int:
     return first
 
 
-def _take_header(above: list[Row]) -> list[str]:
+def _take_header(above: list[Row], fewest_names: int) -> list[str]:
     """Remove the header, and any row of units under it, from the rows above the data."""
     units: list[str] = []
     if len(above) > 1 and len(above[-2].cells) > 1 and not any(map(is_dated, above[-2].cells)):
         cells = above[-1].cells
         if all(_UNIT_CELL.fullmatch(cell) for cell in cells if cell):
             units = [f" ({cell.strip('()[]')})" if cell else "" for cell in above.pop().cells]
-    if not above or len(above[-1].cells) < 2:
+    if not above or len(above[-1].cells) < fewest_names:
         return []
     return [name + unit for name, unit in zip_longest(above.pop().cells, units, fillvalue="")]

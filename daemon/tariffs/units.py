@@ -29,8 +29,9 @@ class Unit(NamedTuple):
 
 
 def _words(text: str) -> list[str]:
+    text = re.sub(r"(?<![^\W_])([km])[ _-]wh", r"\1wh", text[:300].strip().lower())
     # A lone C or P is more often a region than cents or pence.
-    text = re.sub(r"(?<=[\s_])[cp](?![^\W\d_]|[\s_]*(?:/|per|kwh|inc))", "", text[:300].strip().lower())
+    text = re.sub(r"(?<=[\s_])[cp](?![^\W\d_]|[\s_]*(?:/|per|kwh|inc))", "", text)
     return re.findall(r"[^\W\d_]+|[€£¢]", text)
 
 

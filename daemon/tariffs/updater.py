@@ -95,9 +95,9 @@ class PriceUpdater:
         self._review(changed)
 
     def offer_document(self, document: object) -> None:
-        """Take an entity's attributes or an action's reply. What cannot be read becomes the tariff's problem."""
+        """Take an entity's attributes or an action's reply. An entity has none for a while after each restart."""
         unit = self._config.unit or action_unit(self._config)
-        self._offer_read(lambda reading: parse_document(document, replace(reading, unit=unit)))
+        self._offer_read(lambda reading: parse_document(document, replace(reading, unit=unit)), "unavailable")
 
     def report(self, problem: str) -> None:
         """Say why no prices can be offered just now. The user hears of it once the known ones run short."""
@@ -107,16 +107,16 @@ class PriceUpdater:
         if len(message.payload) > MAX_PAYLOAD_MIB << 20:
             self._fail(NightwattError(f"A price message is larger than the limit of {MAX_PAYLOAD_MIB} MiB."))
         elif text := message.payload.decode("utf-8-sig", errors="replace").strip():
-            self._offer_read(lambda reading: parse_prices(text, reading))
+            self._offer_read(lambda reading: parse_prices(text, reading), "invalid_input")
 
-    def _offer_read(self, read: Callable[[Reading], PriceList]) -> None:
+    def _offer_read(self, read: Callable[[Reading], PriceList], failure_code: str) -> None:
         reading = reading_for(self._config, self._zone, self._currency, self._horizon())
         try:
             prices = in_home_currency(read(reading), self._config, self._currency)
         except NightwattError as error:
             if self._failure is None:
                 log.warning("%s", error.message)
-            self._fail(error)
+            self._fail(NightwattError(error.message, code=failure_code))
         else:
             self.offer(prices)
 
@@ -177,6 +177,8 @@ class PriceUpdater:
             problem = self._failure.message
         elif is_overdue and self._tariff.published:
             problem = "New prices are overdue, so the missing ones are estimated."
+        elif is_overdue and self._feed:
+            problem = f"{self._feed.name} has sent no prices; check its settings in [tariff]."
         self._clock.wake_at("prices run out", None if is_overdue else overdue_at, self._review)
         is_news = problem != self._tariff.source_problem
         self._tariff.source_problem = problem

@@ -43,7 +43,7 @@ def unfenced(text: str) -> str:
 
 
 def is_json(text: str) -> bool:
-    return text.startswith(("{", "["))
+    return text.startswith(("{", "[", "//", "/*"))
 
 
 def has_key(document: object, key: str, *, rows_have: str | None = None) -> bool:

@@ -31,7 +31,11 @@ def parse(document: object, reading: Reading) -> PriceList:
     area = reading.choose_area(sorted({record.area for record in records}))
     wanted = read_currency(reading.unit or "") or reading.currency
     in_kroner = wanted == "DKK" or all(record.eur is None for record in records)
-    quotes = (Quote(each.start, None, each.dkk if in_kroner else each.eur) for each in records if each.area == area)
+    quotes = (
+        Quote(each.start, None, each.dkk if in_kroner else each.eur and round(each.eur, 3))  # 19.3 comes as 19.299999
+        for each in records
+        if each.area == area
+    )
     return price_list(quotes, reading.stated_unit(["DKK/MWh" if in_kroner else "EUR/MWh"]), reading)
 
 
