@@ -30,6 +30,7 @@ class ProfileCharger:
         self._prepared = self._flows_while_off = False
         self._switched_at = -math.inf
         self._notes = context.notes
+        self._last_target: SetPoint | None = None
         self._own_mode: str | None = None
         self._waiting: dict[str, tuple[list[Command], float | None]] = {}
         self._free_at = -math.inf
@@ -86,6 +87,9 @@ class ProfileCharger:
                 self._assume.ring_by(self._ticker.time())
         self._queue(orders, target.current_a)
         self._note_takeover(parts)
+        if target == self._last_target and not self.charger.state.confirmed:
+            self._feed.reread()
+        self._last_target = target
 
     def hand_back(self) -> None:
         write, found_phases = self._profile.write, self._notes.number("found_phases")

@@ -17,6 +17,7 @@ from devices.watched import Alarm
 log = logging.getLogger(__name__)
 
 FIRST_WORD_S = 30.0
+REREAD_S = 300.0
 AVAILABILITY = frozenset({"online"})
 VITAL_SIGNS = AVAILABILITY | {"heartbeat", "uptime"}
 
@@ -40,25 +41,40 @@ class Feed:
         self._complained: set[str] = set()
         self._heard_at = self._warm_at = -math.inf
         self._shows_life = bool(profile.silence_s) or profile.reads("online")
-        self._undo: list[Callable[[], None]] = []
+        self._probes: dict[str, list[Probe]] = {}
+        for name, source in profile.sources():
+            self._probes.setdefault(source.topic, []).append(Probe(name, source, READINGS[profile.kind][name]))
+        self._undo: dict[str | None, Callable[[], None]] = {}
+        self._reread = Alarm(context.ticker, self.reread)
         self._silence = Alarm(context.ticker, self._check_silence)
         self._poll = Alarm(context.ticker, self._ask_regularly)
 
     def start(self) -> None:
-        by_topic: dict[str, list[Probe]] = {}
-        for name, source in self._profile.sources():
-            by_topic.setdefault(source.topic, []).append(Probe(name, source, READINGS[self._profile.kind][name]))
-        self._undo = [self._link.subscribe(topic, partial(self._hear, each)) for topic, each in by_topic.items()]
-        self._undo.append(self._link.on_connection(self._on_connection))
+        self._undo = {topic: self._subscribe(topic) for topic in self._probes}
+        self._undo[None] = self._link.on_connection(self._on_connection)
+        if self._profile.retains:
+            self._reread.ring_by(self._context.ticker.time() + REREAD_S)
         self._heard_at = self._context.ticker.time()
         self._check_silence()
         self._ask_regularly()
 
     def stop(self) -> None:
         while self._undo:
-            self._undo.pop()()
-        self._silence.cancel()
-        self._poll.cancel()
+            self._undo.popitem()[1]()
+        for alarm in self._silence, self._poll, self._reread:
+            alarm.cancel()
+
+    def reread(self) -> None:
+        """A device that speaks only on change never repeats a lost message, but a new subscription fetches it."""
+        if self._undo and self._profile.retains:
+            for topic, probes in self._probes.items():
+                if not any(probe.name in VITAL_SIGNS for probe in probes):
+                    end_old, self._undo[topic] = self._undo[topic], self._subscribe(topic)
+                    end_old()
+            self._reread.ring_by(self._context.ticker.time() + REREAD_S)
+
+    def _subscribe(self, topic: str) -> Callable[[], None]:
+        return self._link.subscribe(topic, partial(self._hear, self._probes[topic]))
 
     def flag(self, name: str) -> bool | None:
         value = self.values.get(name)

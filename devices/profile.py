@@ -155,6 +155,7 @@ class KeepAlive(DeviceSection):
 class Profile(DeviceSection):
     kind: Kind
     title: str = ""
+    retains: bool = False
     silence_s: Seconds | None = None
     confirm_s: Annotated[Seconds, Field(ge=0.05)] = 5
     poll_s: Annotated[Seconds, Field(ge=1)] | None = None

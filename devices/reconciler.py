@@ -25,6 +25,7 @@ DEFIANCE_S = 60.0  # for a car to follow a setting that the charger has accepted
 DRAWING_KW = 0.2
 LEAST_CURRENT_A = 6.0
 CURRENT_TOLERANCE_A = 2.0
+HIGHEST_VOLTAGE = 1.1  # of the nominal one
 
 
 class Port(Protocol):
@@ -247,12 +248,15 @@ class Reconciler(Watched[ChargerState]):
             return min(due, sent_at + habits.keep_alive_s)
         return due
 
-    @staticmethod
-    def _defies(goal: Mapping[Part, float], state: ChargerState) -> bool:
+    def _defies(self, goal: Mapping[Part, float], state: ChargerState) -> bool:
         """Whether more is flowing than the set-point allows."""
         if not goal["enabled"]:
             return bool(state.charging) if state.power_kw is None else state.power_kw > DRAWING_KW
-        return max(state.currents_a or (0,)) > goal.get("current_a", math.inf) + CURRENT_TOLERANCE_A
+        if state.currents_a:
+            drawn_a = max(state.currents_a)
+        else:  # the least that this power can mean
+            drawn_a = (state.power_kw or 0) * 1000 / (self._context.voltage * HIGHEST_VOLTAGE * self._config.phases)
+        return drawn_a > goal.get("current_a", math.inf) + CURRENT_TOLERANCE_A
 
     def _set_alarm(self, goal: Mapping[Part, float], now: float) -> None:
         times = [self._suspected_at + EXPLANATION_S, self._defied_at + DEFIANCE_S]

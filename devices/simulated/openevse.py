@@ -38,9 +38,7 @@ class OpenEvse(SimulatedCharger):
         self._say(f"openevse/announce/{self.topic[-4:]}", hello, retain=True)
 
     def _beat(self) -> None:
-        self._said.pop(f"{self.topic}/vehicle", None)
-        self._said.pop(f"{self.topic}/state", None)
-        self._said.pop(f"{self.topic}/status", None)
+        self._said = {topic: said for topic, said in self._said.items() if topic.endswith("/claim")}
         self.update()
 
     def _report(self) -> None:

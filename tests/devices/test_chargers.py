@@ -75,6 +75,24 @@ async def test_a_go_e_that_bars_writes_is_refusing_and_is_not_flooded(bench):
     assert (charger.state.refusing, charger.state.confirmed, device.power_kw) == (False, True, 0)
 
 
+@pytest.mark.parametrize("profile", ["go-e", "warp", "openwb"])
+async def test_lost_reports_of_a_charger_that_speaks_only_on_change_are_fetched(bench, profile):
+    device, charger = await plugged_in(bench, profile, SetPoint(True, 8))
+
+    def unheard(action):
+        bench.broker.interfere = lambda _, receiver: () if receiver is bench.link else (0,)
+        action()
+        bench.wait(0)
+        bench.broker.interfere = None
+
+    unheard(lambda: charger.command(OFF))
+    bench.wait(20)
+    assert (charger.state.confirmed, charger.state.charging) == (True, False)
+    unheard(device.unplug)
+    bench.wait(301)
+    assert charger.state.plugged is False
+
+
 async def test_a_change_in_the_app_is_undone_and_counted(bench):
     device, charger = await plugged_in(bench, "go-e", OFF)
     for count in 1, 2, 3:
@@ -112,6 +130,17 @@ async def test_the_owners_override_on_an_openevse_is_reported_not_fought(bench):
     bench.wait(600)
     assert (charger.state.manual_override, charger.state.enabled, charger.state.refusing) == (True, True, False)
     assert not device.commands
+
+
+async def test_power_alone_shows_that_a_limit_was_forgotten_unheard(bench):
+    device, charger = await plugged_in(bench, "openevse", SetPoint(True, 7))
+    bench.broker.interfere = lambda *_: ()
+    device.reboot()
+    bench.broker.interfere = None
+    bench.wait(30)
+    assert (device.offered_a, charger.state.confirmed) == (16, False)
+    bench.wait(62)
+    assert (device.offered_a, charger.state.confirmed) == (7, True)
 
 
 async def test_only_its_own_last_will_makes_an_openevse_unreachable(bench):

@@ -1,5 +1,7 @@
 """What every charger must do, judged by the current that really flows in its simulator."""
 
+import random
+
 import pytest
 
 from devices.contracts import SetPoint
@@ -298,3 +300,33 @@ async def test_stops_unattended_is_true_of_the_device(rig):
     await rig.bench.crash()
     rig.wait(700)
     assert (rig.flowing_a == 0) is rig.charger.abilities.stops_unattended
+
+
+@every_charger
+@pytest.mark.parametrize("seed", range(4))
+async def test_after_any_muddle_the_last_set_point_holds(rig, seed):
+    chance, broker = random.Random(seed), rig.bench.broker
+    await rig.charging(OFF)
+    broker.interfere = lambda *_: chance.choice([(0,), (0,), (0,), (0, 0), (2,), ()])
+    wanted = OFF
+    for _ in range(30):
+        match chance.choice(["command", "command", "command", "plug", "reboot", "broker", "daemon"]):
+            case "command":
+                wanted = chance.choice([OFF, SetPoint(False, 6), SetPoint(True, 7), SetPoint(True, 12)])
+            case "plug":
+                rig.device.unplug()
+                rig.wait(chance.choice([0, 3]))
+                rig.device.plug(rig.car)
+            case "reboot":
+                rig.device.reboot()
+            case "broker":
+                broker.restart(down_s=3, keep_retained=chance.random() < 0.5)
+            case "daemon":
+                await rig.bench.crash()
+                await rig.start_daemon()
+        rig.charger.command(wanted)
+        rig.wait(chance.choice([0, 0.5, 4, 20]))
+    broker.interfere = None
+    rig.wait(400)
+    assert rig.flowing_a == (rig.limited(wanted.current_a) if wanted.enabled else 0)
+    assert (rig.charger.state.confirmed, rig.charger.state.refusing) == (True, False)
