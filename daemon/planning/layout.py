@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from daemon.planning.greedy import Energy
-from daemon.planning.packing import Job, Packing, holds, pack, trim
+from daemon.planning.packing import Job, Packing, alone, holds, pack, trim
 from daemon.planning.problem import Problem
 from daemon.planning.timeline import Block, Cell
 
@@ -30,11 +30,12 @@ def lay_out(problem: Problem, energies: Sequence[Energy], proven: Mapping[int, P
     for index, cars in sorted(users_by_cell(energies).items()):
         cell = problem.cells[index]
         jobs = [_job(problem, car, index, energies[car], layout.blocks[car], weights[car], len(cars)) for car in cars]
-        jobs.sort(key=lambda job: not _is_running(problem, job.car, layout.blocks[job.car], cell.start))
-        packing = pack(jobs, cell.hours, [limit.room_kw[index] for limit in problem.limits])
-        if not holds(packing, jobs):
-            packing = trim(proven.get(index, packing), jobs)
-            if not holds(packing, jobs):
+        if len(jobs) == 1:
+            packing = alone(jobs[0], cell.hours)
+        else:
+            jobs.sort(key=lambda job: not _is_running(problem, job.car, layout.blocks[job.car], cell.start))
+            packing = pack(jobs, cell.hours, [limit.room_kw[index] for limit in problem.limits])
+            if not holds(packing, jobs) and not holds(packing := trim(proven.get(index, packing), jobs), jobs):
                 layout.overfull.append(index)
         layout.packings[index] = packing
         for car, pieces in packing.items():

@@ -38,6 +38,11 @@ def holds(packing: Packing, jobs: Sequence[Job]) -> bool:
     return all(packed_kwh(packing.get(job.car, ())) >= job.kwh - LOST_KWH for job in jobs)
 
 
+def alone(job: Job, hours: float) -> Packing:
+    length = min(hours, job.kwh / job.wish_kw)
+    return {job.car: [Piece(hours - length, hours, job.wish_kw) if job.late else Piece(0.0, length, job.wish_kw)]}
+
+
 def pack(jobs: Sequence[Job], hours: float, rooms_kw: Sequence[float]) -> Packing:
     """The calmest arrangement that holds everything; failing that, one that holds much."""
     if holds(packing := _one_by_one(jobs, hours, rooms_kw), jobs):

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from daemon.domain.errors import NightwattError
+from daemon.planning.easing import Easing
 from daemon.planning.greedy import Energy, cheapest_first
-from daemon.planning.layout import lay_out, users_by_cell
+from daemon.planning.layout import Layout, lay_out, users_by_cell
 from daemon.planning.model import Plan, PlanRequest
 from daemon.planning.problem import Problem, build_problem
 from daemon.planning.runs import assemble, moment_of
@@ -15,6 +16,8 @@ from daemon.planning.verify import faults
 from daemon.planning.worth import Tier, Valuation, spare_tiers
 
 PEAK_STEPS = (1.0, 1.15, 1.4, 2.0)
+MOST_EXACT_CARS = 20  # with 30, the exact model can take seconds
+MAX_REPAIRS = 100
 
 
 def plan(request: PlanRequest, *, valuation: Valuation = spare_tiers) -> Plan:
@@ -55,15 +58,28 @@ def _knees_passed(request: PlanRequest) -> Mapping[str, float]:
 def _solve(problem: Problem) -> list[list[Block]]:
     energies = [cheapest_first(lane, problem.cells) for lane in problem.lanes]
     if _in_conflict(problem, energies) or (layout := lay_out(problem, energies, {})).overfull:
-        from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
-
-        programme = Programme(problem)
-        while (layout := lay_out(problem, energies := programme.solve(), programme.packings())).overfull:
-            programme.make_exact(layout.overfull)
+        energies, layout = _share(problem)
     calmer = with_fewer_starts(problem, energies)
     if calmer != energies and not (calmer_layout := lay_out(problem, calmer, layout.packings)).overfull:
         return calmer_layout.blocks
     return layout.blocks
+
+
+def _share(problem: Problem) -> tuple[list[Energy], Layout]:
+    from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
+
+    programme = Programme(problem)
+    easing = Easing(problem) if len(problem.lanes) > MOST_EXACT_CARS else None
+    for _ in range(MAX_REPAIRS):
+        energies = programme.solve()
+        layout = lay_out(problem, energies, programme.packings())
+        if not layout.overfull:
+            break
+        if easing:
+            programme.tighten({cell: easing.ease(cell, energies, layout.packings[cell]) for cell in layout.overfull})
+        else:
+            programme.make_exact(layout.overfull)
+    return energies, layout
 
 
 def _in_conflict(problem: Problem, energies: Sequence[Energy]) -> bool:

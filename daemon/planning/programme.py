@@ -1,12 +1,13 @@
 """The linear programme for cars that compete for a supply. Importing this loads HiGHS and numpy."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from math import inf
 
 import numpy as np
 
 from daemon.domain.errors import NightwattError
+from daemon.planning.easing import Eased
 from daemon.planning.greedy import Energy, offers_of
 from daemon.planning.model import PeakFee
 from daemon.planning.packing import Packing, in_sequence
@@ -33,13 +34,15 @@ class Programme:
         self._deadlines: list[Deadline] = []
         self._shortfalls: Shortfalls | None = None
         self._owners: list[tuple[int, int]] = []  # car and cell of the leading columns
+        self._uppers: list[float] = []  # of the same columns
+        self._limit_rows_by_cell: list[dict[int, int]] = []
         self._exact: dict[int, PatternCell] = {}
         self._build(peak_fee)
 
     def solve(self) -> list[Energy]:
         if not self._solver.costs:
             return []
-        if not self._solver.run() and self._deadlines:
+        if self._shortfalls or (not self._solver.run() and self._deadlines):
             self._shortfalls = self._shortfalls or Shortfalls(self._solver, self._deadlines)
             self._shortfalls.allow_the_least(lambda: self._optimise(SHORTFALL_TOLERANCE))
         self._optimise(COST_TOLERANCE)
@@ -53,19 +56,40 @@ class Programme:
 
     def make_exact(self, cells: Collection[int]) -> None:
         """From now on, give these cells only energy that can flow at powers that the cars accept."""
-        columns: dict[int, dict[int, list[int]]] = {cell: {} for cell in cells if cell not in self._exact}
+        columns = self._columns_in([cell for cell in cells if cell not in self._exact])
         if not columns:
             raise NightwattError("The solver's plan does not fit under the limits.", code="planner_failed")
-        for column, (car, cell) in enumerate(self._owners):
-            if cell in columns:
-                columns[cell].setdefault(car, []).append(column)
         for cell, by_car in columns.items():
             self._exact[cell] = PatternCell(self._solver, self._problem, cell, by_car)
+
+    def tighten(self, eased: Mapping[int, Eased]) -> None:
+        changed = []
+        for cell, by_car in self._columns_in(eased).items():
+            hours = self._problem.cells[cell].hours
+            for car, top_kw in eased[cell].top_kw.items():
+                left_kwh = top_kw * hours
+                for column in reversed(by_car.get(car, ())):  # the sun's comes last, and is the one to keep
+                    self._uppers[column] = min(self._uppers[column], left_kwh)
+                    left_kwh -= self._uppers[column]
+                    changed.append(column)
+            for limit, room_kw in eased[cell].room_kw.items():
+                if (row := self._limit_rows_by_cell[limit].get(cell)) is not None:
+                    self._solver.cap_row(row, room_kw * hours)
+        changed.sort()
+        self._solver.set_upper(changed, np.array([self._uppers[column] for column in changed]))
 
     def packings(self) -> dict[int, Packing]:
         """For the exact cells, an arrangement that holds the last solution."""
         values = self._solver.values().tolist() if self._exact else []
         return {cell: in_sequence(exact.used(values)) for cell, exact in self._exact.items()}
+
+    def _columns_in(self, cells: Collection[int]) -> dict[int, dict[int, list[int]]]:
+        """By cell and car."""
+        columns: dict[int, dict[int, list[int]]] = {cell: {} for cell in cells}
+        for column, (car, cell) in enumerate(self._owners):
+            if cell in columns:
+                columns[cell].setdefault(car, []).append(column)
+        return columns
 
     def _optimise(self, tolerance: float) -> None:
         for rounds_left in reversed(range(MAX_ROUNDS)):
@@ -78,6 +102,7 @@ class Programme:
     def _build(self, peak_fee: PeakFee | None) -> None:
         cells, lanes = self._problem.cells, self._problem.lanes
         shared = [self._limit_rows(limit.weights, limit.room_kw) for limit in self._problem.limits]
+        self._limit_rows_by_cell = [rows for _, rows in shared]
         if peak_fee:
             rooms = [max(0.0, peak_fee.paid_kw - cell.house_kw + cell.solar_kw) for cell in cells]
             shared.append(self._limit_rows([1.0] * len(lanes), rooms))
@@ -128,6 +153,7 @@ class Programme:
                 entries.append((sun_rows[cell], sun_share))
             self._solver.column(price * self._unit + slope * cell, kwh, entries)
             self._owners.append((car, cell))
+            self._uppers.append(kwh)
 
     def _balance_columns(self, lane: Lane, rows: list[int]) -> None:
         for point, row, following in zip(lane.checkpoints, rows, rows[1:], strict=False):

@@ -10,6 +10,7 @@ from daemon.planning.timeline import EPSILON
 
 PRIORITY_STEP, PRIORITY_RANGE = 8.0, 1e5
 PIECES, ROUNDS = 12, 4
+MANY_DEADLINES = 40  # beyond this one round must do, and shares are equal to within a tenth
 KWH_COST = 10.0  # of a kWh that is short, plus its share; so that fairness never wastes energy
 
 
@@ -35,7 +36,7 @@ class Shortfalls:
         solver, needs = self._solver, self._needs
         solver.set_upper(self._allowed, 0.0)
         shares, reach = np.full_like(needs, 0.5), 0.5
-        for _ in range(ROUNDS):
+        for _ in range(ROUNDS if len(needs) <= MANY_DEADLINES else 1):
             edges = np.clip(shares + np.linspace(-reach, reach, PIECES - 1), 0, 1)
             edges = np.hstack([np.zeros_like(needs), edges, np.ones_like(needs)])
             costs = np.zeros(len(solver.costs))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Entries = list[tuple[int, float]]  # indexes with their coefficients
+MOST_SECONDS = 20.0  # for all solves together
 
 
 class Solver:
@@ -16,7 +17,8 @@ class Solver:
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.silent()
         self._highs.setOptionValue("presolve", "off")  # it takes longer than the solve
-        self._highs.setOptionValue("time_limit", 60.0)
+        self._highs.setOptionValue("simplex_strategy", 0)  # primal after new columns or costs, else dual
+        self._highs.setOptionValue("time_limit", MOST_SECONDS)
         self.costs: list[float] = []  # as the columns were made
         self._row_count = 0
         self._new_rows: list[tuple[float, float, Entries]] = []
@@ -37,6 +39,10 @@ class Solver:
         self._flush()
         zeros = np.zeros(len(columns))
         self._highs.changeColsBounds(len(columns), np.array(columns, dtype=np.int32), zeros, zeros + upper)
+
+    def cap_row(self, row: int, upper: float) -> None:
+        self._flush()
+        self._highs.changeRowBounds(row, -highspy.kHighsInf, upper)
 
     def set_costs(self, costs: ArrayLike) -> None:
         self._flush()

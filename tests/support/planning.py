@@ -9,7 +9,7 @@ from typing import NamedTuple
 import highspy
 
 from daemon.domain.prices import Slot
-from daemon.planning.model import CarRequest, Need, PlanRequest, PowerSpan
+from daemon.planning.model import CarRequest, Need, PeakFee, PlanRequest, PowerSpan, SharedLimit, Spare, Taper
 
 EVENING = datetime(2027, 1, 8, 18, tzinfo=UTC)  # a Friday
 # Lowest and highest power: three-phase and single-phase wallboxes, and plugs that only switch.
@@ -48,6 +48,48 @@ def random_request(seed, cars, *, hours=24, **fields):
     limit_kw = round(rng.uniform(8, 11 + 3 * cars), 1)
     fields = {"margin_min": 0, "grid_limit_kw": limit_kw, "house_kw": rng.choice((house, 0.5)), **fields}
     return PlanRequest(EVENING, slots(prices, minutes=15), fleet, **fields)
+
+
+def eventful_request(rng):
+    """Every feature at once, on slots of mixed length with gaps and ties, at no round time."""
+
+    def maybe(value, otherwise=None, chance=0.25):
+        return value if rng.random() < chance else otherwise
+
+    prices, hour, level = [], -1.0, rng.choice((0.0, 0.2, 0.2, 40.0))
+    while hour < 24:
+        length = rng.choice((5, 15, 30, 60, 60, 240)) / 60
+        price = level + (level or 0.1) * rng.choice((0, 0.5, rng.uniform(-1.2, 1)))
+        prices += maybe([], [Slot(at(hour), at(hour + length), price, price <= level, export_price=level / 4)], 0.03)
+        hour += length
+    fleet = []
+    for number in range(rng.randint(1, 4)):
+        min_kw, max_kw = rng.choice(CHARGERS)
+        needs = tuple(Need(at(rng.uniform(-0.5, 26)), rng.uniform(0, 40)) for _ in range(rng.choice((0, 1, 1, 2))))
+        features = {
+            "spare": maybe(Spare(rng.uniform(0, 50), 18, at(rng.uniform(0, 24)))),
+            "priority": rng.choice((0, 0, 1)),
+            "max_price": maybe(level * 1.2, chance=0.15),
+            "off_peak_only": maybe(True, False, 0.15),
+            "not_before": maybe(at(rng.uniform(0, 8))),
+            "charging": maybe(True, False),
+            "taper": maybe(Taper(rng.uniform(-5, 30), rng.uniform(1, 7))),
+            "warm_min": maybe(45, 0, 0.15),
+        }
+        fleet.append(CarRequest(f"car{number}", max_kw, needs, min_kw, **features))
+    circuit = SharedLimit(rng.uniform(3, 15), {each.name: rng.choice((0, 1 / 3, 1)) for each in fleet}, 1 / 3)
+    return PlanRequest(
+        at(rng.uniform(0, 1)),
+        prices,
+        fleet,
+        grid_limit_kw=maybe(rng.uniform(0, 25), chance=0.7),
+        house_kw=maybe([PowerSpan(at(h), at(h + 2), rng.uniform(0, 5)) for h in range(0, 24, 2)], 0.4),
+        solar_kw=maybe([PowerSpan(at(h), at(h + 1), rng.uniform(0, 9)) for h in range(13, 22)], ()),
+        shared_limits=maybe([circuit], ()),
+        peak_fee=maybe(PeakFee(rng.uniform(0, 20) * (level or 0.1), rng.uniform(0, 8)), chance=0.15),
+        start_cost=rng.choice((None, None, 0, level)),
+        margin_min=rng.choice((0, 30, 90)),
+    )
 
 
 def house_kw_at(request, moment):
