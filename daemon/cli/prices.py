@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import click
@@ -24,6 +25,9 @@ from daemon.tariffs.reading import Reading
 from daemon.tariffs.table import MAX_FILE_MIB
 from daemon.tariffs.urdb import holds_urdb
 from daemon.tariffs.window import DAY, day_span
+
+if TYPE_CHECKING:
+    from daemon.config.model import Config
 
 LONGEST_RANGE = timedelta(days=3660)
 LONGEST_FETCH = timedelta(days=62)
@@ -55,8 +59,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Show prices per kWh, and which of them are off-peak."""
-    zone = _zone(timezone, config_path)
     if path:
+        zone = _zone(timezone) if timezone else _home_zone(config_path)
         reading = Reading(
             source=str(path), zone=zone, area=area, unit=unit, start_key=start_key, price_key=price_key, on_note=_note
         )
@@ -64,7 +68,9 @@ def command(
     elif area or unit or start_key or price_key:
         raise NightwattError("--area, --unit, --start-key and --price-key go with --file.")
     else:
-        slots = _configured_slots(config_path, _span(first, last, zone))
+        config = _config(config_path)
+        zone = _zone(timezone) if timezone else config.home.timezone
+        slots = _configured_slots(config, _span(first, last, zone))
     if as_json:
         echo_json([_as_json(slot, zone) for slot in slots])
     else:
@@ -75,11 +81,20 @@ def _note(text: str) -> None:
     click.echo(text, err=True)
 
 
-def _zone(name: str | None, config_path: Path | None) -> ZoneInfo:
-    if name is None:
-        from daemon.config.load import load_config
+def _config(path: Path | None) -> "Config":
+    from daemon.config.load import load_config  # a file with --timezone needs none
 
-        return load_config(config_path).home.timezone
+    return load_config(path)
+
+
+def _home_zone(config_path: Path | None) -> ZoneInfo:
+    try:
+        return _config(config_path).home.timezone
+    except NightwattError as error:
+        raise NightwattError(f"Give --timezone, such as Europe/Berlin, or a configuration. {error.message}") from None
+
+
+def _zone(name: str) -> ZoneInfo:
     try:
         return parse_zone(name)
     except ValueError as error:
@@ -104,10 +119,7 @@ def _span(first: str | None, last: str | None, zone: ZoneInfo, whole: Span | Non
     return Span(start, end)
 
 
-def _configured_slots(config_path: Path | None, span: Span) -> list[Slot]:
-    from daemon.config.load import load_config
-
-    config = load_config(config_path)
+def _configured_slots(config: "Config", span: Span) -> list[Slot]:
     zone, currency = config.home.timezone, config.home.currency
     tariff = build_tariff(config.tariff, zone, config.folder, currency=currency)
     if isinstance(tariff, DynamicTariff):
@@ -116,7 +128,7 @@ def _configured_slots(config_path: Path | None, span: Span) -> list[Slot]:
         if config.tariff.feed != "file" and span.end - span.start > LONGEST_FETCH:
             raise NightwattError(f"A feed is asked for {LONGEST_FETCH.days} days at most.", code="too_large")
         # Off-peak is judged by whole days, and estimates need some days to go by.
-        start = day_span(min(span.start, max(datetime.now(UTC), span.start - 3 * DAY) - 2 * DAY).date(), zone).start
+        start = day_span(span.start.astimezone(zone).date() - 3 * DAY, zone).start
         end = day_span(span.end.astimezone(zone).date(), zone).end
         fetching = fetch_prices(config.tariff, start, end, zone=zone, config_dir=config.folder, currency=currency)
         tariff.learn(asyncio.run(fetching))

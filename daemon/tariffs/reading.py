@@ -18,6 +18,7 @@ from daemon.tariffs.wire import excerpt
 
 _HOUR = timedelta(hours=1)
 _SECOND = timedelta(seconds=1)
+_COULD_BE_CENTS = 1.5  # usual in kroner, too much in euros
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,6 +66,9 @@ class Reading:
             scaled = [value * unit.factor for value in values if value is not None]
             remedy = f"give the unit of {self.source}, such as EUR/MWh or ct/kWh"
             require_plausible(scaled, unit.currency or self.currency, remedy=remedy)
+            is_assumed = not (self.unit or unit.currency or any(map(read_unit, labels)))
+            if is_assumed and self.on_note and scaled and median_low(scaled) > _COULD_BE_CENTS:
+                self.on_note(f"{self.source} names no unit, so it is read per kWh, not in cents. --unit sets another.")
         return unit
 
     def _unit(self, labels: Collection[str]) -> Unit:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from daemon.domain.errors import NightwattError
+from daemon.domain.times import parse_zone
 from daemon.tariffs.cells import is_missing, is_number, unit_beside
 from daemon.tariffs.reading import PriceList, Quote, Reading, end_instant, price_list
 from daemon.tariffs.stamps import is_bare_date, is_clock, is_dated, parse_stamps, series_instants, split_range
@@ -29,11 +31,12 @@ _SMARD_AREAS = {
     "SE4": "Schweden 4", "SI": "Slowenien",
 }  # fmt: skip
 _ZONES_IN_HEADERS = {
-    r"CET/CEST": "Europe/Brussels",
-    r"EET/EEST": "Europe/Helsinki",
+    r"\bCES?T\b": "Europe/Brussels",
+    r"\bEES?T\b": "Europe/Helsinki",
     r"WET/WEST": "Europe/Lisbon",
     r"(?i)(?:utc|gmt)(?! ?[-+]\d)": "UTC",
 }
+_UNIT_IN_TITLE = re.compile(r"\S{1,12} ?(?:/|per|pro) ?[km]wh|\b(?:cents|pence|[øö]re)\b", re.IGNORECASE)
 _AGILE_REGION = re.compile(r"[A-HJ-NP]")
 
 
@@ -104,7 +107,7 @@ def _unit_labels(table: Table, column: int) -> list[str]:
                 if text.casefold() != found[0][1].casefold():
                     raise table.error(index, f"the {name} changes from {excerpt(found[0][1])} to {excerpt(text)}")
             labels += [text for _, text in found[:1]]
-    return labels if any(map(read_unit, labels)) else labels + table.titles
+    return labels if any(map(read_unit, labels)) else labels + _UNIT_IN_TITLE.findall(" ".join(table.titles)[:10_000])
 
 
 def _times(table: Table, reading: Reading) -> _Times:
@@ -136,7 +139,10 @@ def _start_column(table: Table, dated: list[int]) -> int:
 
 
 def _named_zone(name: str) -> str | None:
-    if offset := re.search(r"(?i)(?:utc|gmt) ?([-+])0?(\d|1[0-2])(?::?00)?(?![\d:])", name):
+    if place := re.search(r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[\w/-]+", name):
+        with suppress(ValueError):
+            return parse_zone(place[0]).key
+    if offset := re.search(r"(?i)(?:utc|gmt) ?([-+])0?([0-9]|1[0-2])(?::?00)?(?![\d:])", name):
         return f"Etc/GMT{'-' if offset[1] == '+' else '+'}{offset[2]}"  # these names have the opposite sign
     return next((zone for pattern, zone in _ZONES_IN_HEADERS.items() if re.search(pattern, name)), None)
 
@@ -145,7 +151,8 @@ def _quotes(table: Table, values: list[float | None], reading: Reading) -> Itera
     times = _times(table, reading)
     is_agile = any(name.lower().startswith("agile ") for name in table.header)
     usual = "Europe/Berlin" if _is_smard(table) else "Europe/London" if is_agile else None
-    zone = ZoneInfo(key) if (key := _named_zone(times.name) or usual) else reading.zone
+    labels = [times.name, *(title for title in table.titles if re.search(r"(?i)time ?zone|\btimes\b", title))]
+    zone = ZoneInfo(key) if (key := next(filter(None, map(_named_zone, labels)), usual)) else reading.zone
     day_first = table.day_first(is_series=True)
     if day_first is None and (is_agile or times.name.upper().startswith("MTU")):
         day_first = True

@@ -110,8 +110,10 @@ def parse_table(text: str, source: str) -> Table:
     if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
         raise NightwattError(f"{source} has more than the limit of {MAX_ROWS:,} lines.", code="too_large")
     separator = max(";\t,|", key=lambda candidate: _dated_rows(text[:100_000], candidate, source))
-    rows = list(_rows(text, separator, source, strict=True))
+    reader = _rows(text, separator, source, strict=True)
+    rows = list(islice(reader, _SAMPLE_ROWS))
     first = _first_data_row(rows, source)
+    rows += reader
     above, data = rows[:first], rows[first:]
     while not any(map(is_dated, data[-1].cells)) and any(map(_TOTALS.match, data[-1].cells)):
         data.pop()
@@ -137,7 +139,9 @@ def _rows(text: str, separator: str, source: str, *, strict: bool) -> Iterator[R
             if cells and not cells[0].startswith(("```", "sep=")):
                 yield Row(reader.line_num, cells)
     except csv.Error as error:
-        raise NightwattError(f"{source}, line {reader.line_num}: this is not valid CSV ({error}).") from None
+        raise NightwattError(
+            f"{source}, line {reader.line_num}: this is not valid CSV ({excerpt(str(error))})."
+        ) from None
 
 
 def _dated_rows(sample: str, separator: str, source: str) -> tuple[int, int]:
@@ -152,7 +156,7 @@ def _has_amount(row: Row) -> bool:
 
 
 def _first_data_row(rows: list[Row], source: str) -> int:
-    dated = [index for index, row in enumerate(rows[:_SAMPLE_ROWS]) if any(map(is_dated, row.cells))]
+    dated = [index for index, row in enumerate(rows) if any(map(is_dated, row.cells))]
     if not dated:
         raise NightwattError(f"{source} has no rows with a date and time, such as 2027-01-31 07:00.")
     first = next((index for index in dated if _has_amount(rows[index])), dated[0])

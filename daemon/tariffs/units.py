@@ -30,8 +30,9 @@ class Unit(NamedTuple):
 
 def _words(text: str) -> list[str]:
     text = re.sub(r"(?<![^\W_])([km])[ _-]wh", r"\1wh", text[:300].strip().lower())
-    # A lone C or P is more often a region than cents or pence.
-    text = re.sub(r"(?<=[\s_])[cp](?![^\W\d_]|[\s_]*(?:/|per|kwh|inc))", "", text)
+    # Away from a slash, these are more often regions than hundredths.
+    regions = "[cp]|gr|ct" if "mwh" in text else "[cp]|gr"
+    text = re.sub(rf"(?<=[\s_])(?:{regions})(?![^\W\d_]|[\s_]*(?:/|per|kwh|inc))", "", text)
     return re.findall(r"[^\W\d_]+|[€£¢]", text)
 
 

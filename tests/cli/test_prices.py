@@ -62,6 +62,11 @@ def test_of_several_areas_it_says_which_it_shows(prices):
     assert "0.40000" in prices("--file prices.csv --timezone UTC --area se4", file=file).stdout
 
 
+def test_an_assumed_unit_is_told_where_it_could_be_cents(prices):
+    assert prices("--file prices.csv --timezone UTC").stderr == ""
+    assert "names no unit" in prices("--file prices.csv --timezone UTC", file=FILE.replace("0.", "3.")).stderr
+
+
 def test_a_reply_before_publication_is_an_empty_list(prices):
     result = prices("--file prices.csv --timezone UTC --json", file='{"records": []}')
     assert (result.exit_code, json.loads(result.stdout)) == (0, [])
