@@ -284,3 +284,14 @@ async def test_carbon_sways_the_plan_and_not_the_price(service, postcode, path):
         await home.clock.polled()
     assert [slot.price for slot in home.updater.weigh(home.tariff.slots(now, now + 5 * HOUR))] == [0.35, 0.25, 0.3]
     assert (home.tariff.at(now).price, home.heard, service.requests[0].path) == (0.3, [[]], path)
+
+
+@pytest.mark.parametrize(("name", "start"), [("national", "2017-10-01T11:30"), ("regional_fw48h", "2020-05-19T20:00")])
+async def test_real_carbon_replies_leave_the_mean_price_as_it_is(service, shared, name, start):
+    service.answer = (shared / f"data/formats/carbon/{name}.json").read_text()
+    home = Home("2027-01-13T01:00", price=0.3, carbon={"price_per_kg": 0.5, "url": service.url})
+    async with home.updater:
+        await home.clock.polled()
+    slots = home.updater.weigh(home.tariff.slots(utc(start), utc(start) + 60 * HOUR))
+    assert len({slot.price for slot in slots}) > 10
+    assert sum(slot.price * ((slot.end - slot.start) / HOUR) for slot in slots) == pytest.approx(0.3 * 60)
