@@ -15,7 +15,7 @@ _NO = (
     "|nein|nee?|nö|lieber nicht|bitte nicht|doch nicht|jetzt nicht|noch nicht|auf keinen fall|abbrechen|ablehnen"
     "|lass (?:es|das|mal)|vergiss es"
 )
-_COURTESY = "please|thanks|thank you|then|oh|well|bitte|danke|dann"
+_COURTESY = "charger|wallbox|nightwatt|hey|please|thanks|thank you|then|oh|well|bitte|danke|dann"
 _LONGEST = 60
 
 

@@ -1,28 +1,199 @@
 """From a sentence to calls and a reply."""
 
-from dataclasses import dataclass
-from typing import Any
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, time, timedelta
+from typing import TYPE_CHECKING, Any, Protocol
 from zoneinfo import ZoneInfo
 
+from daemon.agent.sentences.answers import yes_or_no
+from daemon.agent.sentences.clauses import is_question, requests_in
+from daemon.agent.sentences.follow_ups import continued
+from daemon.agent.sentences.meaning import steps_for
+from daemon.agent.sentences.request import MissingError, Request, Step, UnclearError
+from daemon.agent.sentences.results import Teller
+from daemon.agent.sentences.turn import Turn
+from daemon.control.views import CarView
 from daemon.domain.clock import Clock
+from daemon.domain.errors import NightwattError
 from daemon.kernel.kernel import Kernel
+
+if TYPE_CHECKING:
+    from daemon.agent.sentences.grammar import Grammar, Reading
+
+Context = dict[str, Any]
+LANGUAGES = ("en", "de")
+CONTEXT_LIFETIME = timedelta(minutes=10)
+MOST_CHARACTERS = 400
+
+
+class Names(Protocol):
+    @property
+    def charger_names(self) -> Sequence[str]: ...
+
+    def cars(self) -> Sequence[CarView]: ...
 
 
 @dataclass(frozen=True, slots=True)
 class SentenceReply:
     text: str
-    calls: list[dict[str, Any]]
-    context: dict[str, Any] | None
-    understood: bool
+    calls: list[dict[str, Any]]  # the function and arguments of each call that ran
+    context: Context | None  # JSON, to be handed back with the next message if `text` was shown
+    understood: bool  # False: nothing was changed, and a model may do better than `text`
 
 
 class Sentences:
     def __init__(
-        self, kernel: Kernel, clock: Clock, zone: ZoneInfo, *, charging: Any, language: str = "en", distance_unit: str = "km"
+        self,
+        kernel: Kernel,
+        clock: Clock,
+        zone: ZoneInfo,
+        *,
+        charging: Names,
+        language: str = "en",
+        distance_unit: str = "km",
+        currency: str = "",
+        departure: time = time(7),
     ) -> None:
-        self._kernel = kernel
+        self._kernel, self._clock, self._zone, self._charging = kernel, clock, zone, charging
+        self._language, self._distance_unit = language, distance_unit
+        self._currency, self._departure = currency, departure
+        self._grammars: dict[str, Grammar] = {}
+        self._loading = asyncio.Lock()
 
     async def answer(
-        self, text: str, context: dict[str, Any] | None = None, language: str | None = None
+        self, text: str, context: Context | None = None, language: str | None = None
     ) -> SentenceReply | None:
+        """None means that nothing was recognised."""
+        if len(text) > MOST_CHARACTERS:
+            return None
+        if (
+            not context
+            or not timedelta(0) <= self._clock.now() - datetime.fromisoformat(context["at"]) < CONTEXT_LIFETIME
+        ):
+            context = {}
+        if context.get("offer") and (agreed := yes_or_no(text)) is not None:
+            return await self._settle(context, agreed)
+        preferred = [context.get("language"), (language or "")[:2].lower(), self._language, *LANGUAGES]
+        grammars = [each for each in dict.fromkeys(preferred) if each in LANGUAGES]
+        names = {"charger": self._charging.charger_names, "car": [car.car for car in self._charging.cars()]}
+        guesses = []
+        for code in grammars:
+            grammar = await self._grammar(code)
+            if (words := grammar.words(text, names)) is None:
+                return None
+            manner = {"polite": grammar.says_please(text), "question": grammar.has_question_order(words)}
+            marks = tuple((name, True) for name, found in manner.items() if found)
+            for reading in grammar.readings(words):
+                if reply := await self._try(grammar, reading, marks, context):
+                    return reply
+            guesses.append((grammar, words))
+        for grammar, words in guesses:
+            if (guess := grammar.guess(words)) and (reply := await self._try(grammar, (guess,), (), {})):
+                said = grammar.wording.say("guess", self._clock.now(), text=reply.text)
+                return replace(reply, text=said, context=None, understood=False)
         return None
+
+    async def _grammar(self, language: str) -> "Grammar":
+        if language not in self._grammars:
+            async with self._loading:
+                if language not in self._grammars:
+                    self._grammars[language] = await asyncio.to_thread(_load, language)
+        return self._grammars[language]
+
+    def _turn(self, grammar: "Grammar") -> Turn:
+        now, chargers = self._clock.now().astimezone(self._zone), list(self._charging.charger_names)
+        return Turn(self._kernel, grammar.wording, now, self._departure, chargers, self._distance_unit)
+
+    async def _try(
+        self, grammar: "Grammar", reading: "Reading", marks: Sequence[tuple[str, bool]], context: Context
+    ) -> SentenceReply | None:
+        turn = self._turn(grammar)
+        try:
+            requests = requests_in(reading)
+            is_polite = ("polite", True) in marks or any(request.has("polite") for request in requests)
+            requests = continued(requests, context)
+        except UnclearError:
+            return None
+        saved = {"requests": [request.to_json() for request in requests]}
+        steps: list[Step] = []
+        for request in requests:
+            try:
+                steps += await steps_for(request, turn)
+            except UnclearError:
+                return None
+            except MissingError as missing:
+                is_last = request is requests[-1] and not any(each.has("doubt", "question") for each in requests[:-1])
+                return self._reply(turn, str(missing), saved | {"open": True} if is_last else {}, understood=False)
+            except NightwattError as error:
+                return self._reply(turn, self._problem(turn, error), {}, understood=False)
+        if not steps or any(step.function and step.function not in self._kernel.functions for step in steps):
+            return None
+        if self._acting(steps) and any(_is_in_doubt(each, marks, is_polite=is_polite) for each in requests):
+            return self._offer(turn, steps, saved)
+        return await self._run(turn, steps + turn.remarks, saved)
+
+    def _acting(self, steps: list[Step]) -> list[Step]:
+        return [step for step in steps if step.function and self._kernel.functions[step.function].acts]
+
+    def _offer(self, turn: Turn, steps: list[Step], saved: Context) -> SentenceReply:
+        teller = Teller(turn.wording, turn.now, self._currency)
+        acting = self._acting(steps)
+        offers = list(dict.fromkeys(map(teller.offer, acting)))
+        if len(acting) > 1 and all(step.function == "car_charger.clear_goal" for step in acting):
+            offers = [turn.wording.say("offer_clear_goals", turn.now, count=len(acting))]
+        text = turn.wording.say("offer", turn.now, what=turn.wording.say("and", turn.now).join(offers))
+        return self._reply(
+            turn, text, saved | {"offer": [asdict(step) for step in steps + turn.remarks]}, understood=False
+        )
+
+    async def _settle(self, context: Context, agreed: bool) -> SentenceReply:
+        turn = self._turn(await self._grammar(context["language"]))
+        if not agreed:
+            return self._reply(turn, turn.wording.say("unchanged", turn.now), {})
+        return await self._run(turn, [Step(**step) for step in context["offer"]], {"requests": context["requests"]})
+
+    async def _run(self, turn: Turn, steps: list[Step], saved: Context) -> SentenceReply:
+        teller = Teller(turn.wording, turn.now, self._currency)
+        said: list[str] = []
+        for step in steps:
+            if step.function is None:
+                said.append(step.note)
+                continue
+            try:
+                result = await turn.call(step.function, **step.arguments)
+            except NightwattError as error:
+                said.append(self._problem(turn, error))
+                saved = {"requests": saved["requests"], "open": True} if len(steps) == 1 else {}
+                break
+            name = step.arguments.get("charger") if len(steps) > 1 and len(turn.chargers) > 1 else None
+            said.append(f"{name}: {teller.tell(step, result)}" if name else teller.tell(step, result))
+            saved = saved | _to_remember(step, result)
+        return self._reply(turn, " ".join(said), saved)
+
+    def _problem(self, turn: Turn, error: NightwattError) -> str:
+        return turn.wording.say("failed", turn.now, text=error.message)
+
+    def _reply(self, turn: Turn, text: str, saved: Context, *, understood: bool = True) -> SentenceReply:
+        context = {"at": turn.now.isoformat(), "language": turn.wording.language, **saved}
+        return SentenceReply(text, turn.calls, context, understood)
+
+
+def _load(language: str) -> "Grammar":
+    from daemon.agent.sentences.grammar import Grammar
+
+    return Grammar(language)
+
+
+def _is_in_doubt(request: Request, marks: Sequence[tuple[str, bool]], *, is_polite: bool) -> bool:
+    sounds_like_a_question = ("question", True) in marks or (request.has("question") and not is_polite)
+    return not is_question(request) and (request.has("doubt") or sounds_like_a_question)
+
+
+def _to_remember(step: Step, result: Any) -> Context:
+    if not isinstance(result, Mapping) or not (outcome := result.get("outcome") or result).get("changed"):
+        return {}
+    if step.function in ("car_charger.set_goal", "trips.plan") and outcome["goal"]:
+        return {"goal_id": outcome["goal"]["id"], "added_goal": "replaces" not in step.arguments}
+    return {"changed": True}

@@ -1,0 +1,11 @@
+# The numbers that every language shares. The code itself reads {clock}, {date}, {ordinal}, {car} and {charger}.
+lists:
+  number: {range: {from: 0, to: 2000, fractions: tenths}}
+  percent: {range: {from: 0, to: 100, fractions: tenths}}
+  kwh: {range: {from: 1, to: 200, fractions: tenths}}
+  distance: {range: {from: 1, to: 9999, fractions: tenths}}
+  money: {range: {from: 0, to: 999, fractions: tenths}}
+  hour: {range: {from: 0, to: 24}}
+  minute: {range: {from: 0, to: 59}}
+  count: {range: {from: 0, to: 999, fractions: tenths}}
+  year: {range: {from: 2000, to: 2100}}

@@ -1,0 +1,149 @@
+"""Start, stop and the other requests that take effect at once."""
+
+from datetime import datetime, time
+
+from daemon.agent.sentences.amounts import LEAST_BARE_PERCENT, amount_of, percent_of
+from daemon.agent.sentences.goals import goal, skip_goal
+from daemon.agent.sentences.limits import standing_rule
+from daemon.agent.sentences.moments import moment_of, readings_of_time
+from daemon.agent.sentences.request import AMOUNT, DAY, REPEAT, SPAN, TIME, TIME_OF_DAY, Request, Step, UnclearError
+from daemon.agent.sentences.turn import Turn
+
+
+async def charge(request: Request, turn: Turn) -> list[Step]:
+    """An order, unless it comes with a level or a deadline and no urgency: then it is a goal."""
+    if rule := await standing_rule(request, turn):
+        return rule
+    if request.accept("fill") and not request.has(*AMOUNT):
+        request.add([("percent", 100)])
+    is_urgent = request.intent == "start" or request.has("now", "or")
+    lasts = request.has("until") or (request.has(*SPAN) and not request.has("at", "by"))
+    if request.has(*TIME) and not lasts:
+        if request.has("now") or (is_urgent and request.has("at") and not request.has("leaving")):
+            raise UnclearError
+        if request.has(*AMOUNT, "by", "ready", "leaving") or not request.has("at", "clock", "hour"):
+            return await goal(request, turn, told_to_charge=True)
+    elif request.has(*TIME):
+        if not is_urgent and request.has("until") and (request.has(*AMOUNT, "ready") or _may_be_deadline(request)):
+            return await goal(request, turn, told_to_charge=True)
+    elif request.has(*AMOUNT) and not (is_urgent or lasts or request.conditions or request.has("anyway")):
+        if request.has("number") and not request.has("goal_id"):
+            request.doubt()  # "charge at 32" may be amps
+        return await goal(request, turn, told_to_charge=True)
+    return await _start(request, turn)
+
+
+def _may_be_deadline(request: Request) -> bool:
+    """German says "bis" for both "until" and "by"."""
+    is_morning = any(at.hour < 12 for at in readings_of_time(request.without())) or request.peek("part") == "morning"
+    return request.has("maybe_by") and (is_morning or request.has(*DAY))
+
+
+async def _start(request: Request, turn: Turn) -> list[Step]:
+    _check_it_is_about_charging(request)
+    request.accept("now", "ready", "or", "anyway")
+    if request.accept("carry_on") and not request.has("until", *SPAN, *AMOUNT):
+        request.doubt()
+    off_peak_only = request.peek("if_off_peak") is True
+    if off_peak_only:
+        request.accept("if_off_peak", "only", "during")
+        if not request.conditions:
+            request.accept("when")
+    elif request.conditions:
+        request.accept("only")
+    until = _end(request, turn)
+    amount = await amount_of(request, turn)
+    return turn.steps(request, "start", only_if_off_peak=off_peak_only or None, until=until, **amount)
+
+
+async def stop(request: Request, turn: Turn) -> list[Step]:
+    _check_it_is_about_charging(request)
+    request.accept("now", "anyway")
+    if _is_tonight(request):
+        return turn.steps(request, "stop")
+    level = percent_of(request, LEAST_BARE_PERCENT)
+    for name in ("if_battery_from", "if_battery_above"):
+        if level is None and request.has(name) and request.has("when", "maybe_when"):
+            level = request.take(name)
+            request.accept("when")
+    if level is not None:
+        if request.has("until"):
+            raise UnclearError
+        request.accept("at")
+        if request.accept("always"):
+            return turn.steps(request, "set_limits", fill_percent=level)
+        return turn.steps(request, "stop", at_percent=level)
+    if request.peek("if_off_peak") is False and request.accept("during"):
+        request.accept("if_off_peak")
+        request.add([("until_off_peak", True)])
+    if request.accept("until_off_peak"):
+        request.accept("until")
+        window = await turn.call("off_peak.next_window")
+        if window["active"] or window["start"] is None:
+            return [Step("off_peak.next_window"), *turn.say("unchanged")]
+        return turn.steps(request, "stop", until=window["start"])
+    return turn.steps(request, "stop", until=_end(request, turn))
+
+
+async def resume(request: Request, turn: Turn) -> list[Step]:
+    _check_it_is_about_charging(request)
+    request.accept("now")
+    return turn.steps(request, "resume")
+
+
+async def mode(request: Request, turn: Turn) -> list[Step]:
+    request.accept("now", "only", "always")
+    return turn.steps(request, "set_mode", mode=request.take("mode"))
+
+
+async def skip(request: Request, turn: Turn) -> list[Step]:
+    if _is_tonight(request):
+        return turn.steps(request, "skip_tonight")
+    return await skip_goal(request, turn)
+
+
+async def away(request: Request, turn: Turn) -> list[Step]:
+    if request.has(*REPEAT) or (request.has(*DAY, *TIME_OF_DAY) and not request.has("until")):
+        raise UnclearError
+    request.accept("until", "for", "at", "now")
+    if (until := moment_of(request, turn.now, "morning", time(0))) is None:
+        raise turn.missing("away_until")
+    return turn.steps(request, "suspend", until=until)
+
+
+async def battery(request: Request, turn: Turn) -> list[Step]:
+    return turn.steps(request, "set_battery", percent=percent_of(request))
+
+
+async def set_car(request: Request, turn: Turn) -> list[Step]:
+    return turn.steps(request, "set_car", car="guest" if request.accept("guest") else None)
+
+
+def _check_it_is_about_charging(request: Request) -> None:
+    if request.has("bare") and request.has("vehicle") and not request.has("car", *AMOUNT) and not request.conditions:
+        request.doubt()  # "start the car"
+
+
+def _is_tonight(request: Request) -> bool:
+    if request.peek("days_ahead") != 0 or request.has("until", "clock", "hour", *AMOUNT):
+        return False
+    if request.peek("part") not in (None, "evening", "night"):
+        return False
+    request.accept("days_ahead", "part", "for")
+    return True
+
+
+def _end(request: Request, turn: Turn) -> datetime | None:
+    if not request.has(*TIME):
+        request.accept("until")
+        return None
+    if request.has(*SPAN) and request.has("at", "by"):
+        raise UnclearError
+    if not (request.accept("until") or request.has(*SPAN)):
+        raise UnclearError
+    request.accept("for", "at")
+    overnight = request.peek("days_ahead") == 1 or request.peek("part") in ("morning", "night")
+    until = moment_of(request, turn.now, "soonest", turn.departure if overnight else time(0))
+    if until is None or until <= turn.now:
+        raise UnclearError
+    return until
