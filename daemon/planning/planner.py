@@ -38,17 +38,17 @@ def plan(request: PlanRequest, *, valuation: Valuation = spare_tiers) -> Plan:
 def _plan_within(request: PlanRequest, tiers: Sequence[list[Tier]], peak_kw: float | None) -> Plan:
     """A first pass finds when each car will begin to taper; a second frees the power that it then leaves."""
     knees = _knees_passed(request)
-    problem = build_problem(request, tiers, knees, peak_kw)
-    blocks = _solve(problem)
-    ahead = {
-        car.name: moment_of(own, car.taper.after_kwh)
-        for car, own in zip(request.cars, blocks, strict=True)
-        if car.taper and 0 < car.taper.after_kwh < sum(block.kwh for block in own) - 1e-3
-    }
-    if ahead:
-        problem = build_problem(request, tiers, {**knees, **ahead}, peak_kw)
+    while True:
+        problem = build_problem(request, tiers, knees, peak_kw)
         blocks = _solve(problem)
-    return assemble(request, problem.cells, blocks)
+        found = {
+            car.name: moment_of(own, car.taper.after_kwh)
+            for car, own in zip(request.cars, blocks, strict=True)
+            if car.taper and car.name not in knees and car.taper.after_kwh < sum(block.kwh for block in own) - 1e-3
+        }
+        if not found:
+            return assemble(request, problem.cells, blocks)
+        knees = {**knees, **found}
 
 
 def _knees_passed(request: PlanRequest) -> Mapping[str, float]:

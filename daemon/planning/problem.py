@@ -11,7 +11,7 @@ from daemon.planning.timeline import EPSILON, Cell, Limit, cut_cells, last_momen
 from daemon.planning.worth import Tier
 
 DEFAULT_START_KWH = 0.1  # a start costs as much as this much energy at the mean price
-DEFAULT_START_BUDGET = 0.01
+DEFAULT_START_BUDGET = 0.0075
 NUDGE = 4  # times the highest price: enough to put a cell before, or after, all others
 
 
@@ -102,6 +102,8 @@ class _LaneBuilder:
         if car.taper and knee is not None:
             tail_kw = min(car.max_kw, max(car.taper.kw, car.min_kw))
         top_kw = self._top_kw(index, car, count, min(count, self._count(inf if knee is None else knee)), tail_kw)
+        if knee is None:
+            tail_kw = max(top_kw, default=0.0)
         price = self._prices[:count]
         for start, end in _warm_blocks(car, self._margin_min):
             for cell in range(self._count(start), self._count(end)):

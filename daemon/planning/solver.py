@@ -51,6 +51,9 @@ class Solver:
     def run(self) -> bool:
         self._flush()
         self._highs.run()
+        if self._highs.getModelStatus() == highspy.HighsModelStatus.kUnknown:  # a warm start went astray
+            self._highs.clearSolver()
+            self._highs.run()
         return self._highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
 
     def values(self) -> NDArray[np.float64]:

@@ -43,7 +43,7 @@ class _Search:
     def best(self) -> Energy:
         energy = self.energy
         if self._starts(energy) > (0 if self.lane.car.charging else 1):
-            size = sum(abs(self.problem.cells[cell].slot.price) * kwh for cell, kwh in energy.items())
+            size = abs(sum(self.problem.cells[cell].slot.price * kwh for cell, kwh in energy.items()))
             self.most_bill = self._bill(energy) + self.problem.start_budget * (size + 1e-6)
             room = [self._room_kwh(cell) for cell in range(len(self.lane.top_kw))]
             for first, last in pairwise([0, *(point.cells for point in self.lane.checkpoints)]):
@@ -130,6 +130,7 @@ class _Search:
 
     def _bridge(self, energy: Energy, bridge: Energy, span: range) -> Energy | None:
         """Close a gap with energy from the ends of runs, dearest first."""
+        bridge = {cell: amount for cell, amount in bridge.items() if amount > energy.get(cell, 0.0)}
         kwh = sum(amount - energy.get(cell, 0.0) for cell, amount in bridge.items())
         energy = energy | bridge
 
