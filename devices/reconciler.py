@@ -1,24 +1,21 @@
 """Makes a set-point true at a charger and keeps it so, whatever protocol the charger speaks."""
 
 import math
-from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from devices.config import ChargerDeviceConfig
 from devices.contracts import Abilities, ChargerState, SetPoint
 from devices.driver import Context
+from devices.setting import TRIES_BEFORE_REFUSING, Setting
 from devices.watched import Alarm, Watched
 
 Part = Literal["enabled", "current_a", "phases"]
 # The device's own account of its settings. An absent part is unread; None is one left to the device's own logic.
 Readback = Mapping[Part, float | None]
 
-TRIES_BEFORE_REFUSING = 3
-LONGEST_RETRY_S = 60.0
 READING_S = 1.0  # for the rest of a device's settings to follow its first message
-LATE_ECHO_S = 60.0
 UPSET_S = 15.0  # for settings to move by themselves after a plug-in, an unplugging or a reboot
 EXPLANATION_S = 3.0  # for news of such an event to follow the change that it caused
 DEFIANCE_S = 60.0  # for a car to follow a setting that the charger has accepted
@@ -46,36 +43,6 @@ class Habits:
     current_while_off: bool = True  # False where one message carries both the switch and the current
     stop_to_switch_phases: bool = False
     is_car: bool = False  # it starts and stops for reasons of its own, and nagging drains its 12 V battery
-
-
-@dataclass(slots=True)
-class Setting:
-    """What has been sent for one part and not yet read back."""
-
-    unechoed: deque[float] = field(default_factory=lambda: deque(maxlen=16))
-    sent_at: float = -math.inf
-    patient_until: float = -math.inf
-    tries: int = 0
-    doubted: bool = False  # the device has restarted, so its read-back may be a leftover
-
-    def sent(self, value: float, now: float, confirm_s: float) -> None:
-        if not self.unechoed or self.unechoed[-1] != value:
-            self.unechoed.append(value)
-            self.tries = 0
-        self.tries += 1
-        self.doubted = False
-        backoff_s = confirm_s * 2 ** min(max(0, self.tries - TRIES_BEFORE_REFUSING), 8)
-        self.sent_at, self.patient_until = now, now + min(backoff_s, max(confirm_s, LONGEST_RETRY_S))
-
-    def take_echo(self, value: float | None, now: float) -> bool:
-        if value is None or value not in self.unechoed or now > max(self.sent_at + LATE_ECHO_S, self.patient_until):
-            return False
-        while self.unechoed.popleft() != value:
-            pass
-        return True
-
-    def in_flight(self, now: float) -> bool:
-        return bool(self.unechoed) and now < self.patient_until
 
 
 class Reconciler(Watched[ChargerState]):
@@ -232,7 +199,8 @@ class Reconciler(Watched[ChargerState]):
         if setting.in_flight(now):
             return not repeats
         if self._readback.get(part) != value:
-            return not (repeats and self._habits.is_car and setting.tries > TRIES_BEFORE_REFUSING)
+            has_given_up = repeats and self._habits.is_car and setting.tries > TRIES_BEFORE_REFUSING
+            return not has_given_up and now >= setting.rested_at(value)
         setting.tries = 0
         if repeats:
             setting.unechoed.clear()
@@ -263,7 +231,7 @@ class Reconciler(Watched[ChargerState]):
         for part, value in goal.items():
             if self._settings[part].unechoed:
                 times.append(self._settings[part].patient_until)
-            times += self._read_by, self._repeat_at(part, value)
+            times += self._read_by, self._repeat_at(part, value), self._settings[part].rested_at(value)
         if not self._closed:
             self._alarm.ring_by(min((time for time in times if time > now), default=math.inf))
 

@@ -101,6 +101,23 @@ async def test_a_change_in_the_app_is_undone_and_counted(bench):
         assert (device.power_kw, charger.state.outside_changes) == (0, count)
 
 
+async def test_a_rival_that_undoes_each_command_starts_no_storm(bench):
+    device, charger = await plugged_in(bench, "go-e", OFF)
+
+    def undo(message):
+        if message.payload == b"1" and len(device.commands) < 200:
+            bench.device_link.publish(f"{device.topic}/frc/set", "2")
+
+    end_rivalry = bench.device_link.subscribe(f"{device.topic}/frc", undo)
+    bench.say(f"{device.topic}/frc/set", "2")
+    bench.wait(25)
+    assert len(device.commands) < 25
+    assert charger.state.outside_changes >= 3
+    end_rivalry()
+    bench.wait(10)
+    assert device.power_kw == 0
+
+
 async def test_scenario_15_a_retained_start_left_on_the_broker_does_not_win(bench):
     device, charger = await plugged_in(bench, "go-e", OFF)
     bench.broker.retained[f"{device.topic}/frc/set"] = b"2"
