@@ -5,11 +5,13 @@ import logging
 import os
 import signal
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 
+from daemon.app.connecting import build_link, connection_problem
 from daemon.app.doors import start_doors
 from daemon.app.service import Service, running_service
 from daemon.app.systemd import Systemd
+from daemon.app.vetting import vet
 from daemon.config.model import Config
 from daemon.domain.clock import Clock
 from daemon.domain.errors import NightwattError
@@ -18,8 +20,6 @@ from daemon.domain.service_clock import ServiceClock
 from devices.mqtt import MqttLink
 
 log = logging.getLogger(__name__)
-
-BROKER_WAIT_S = 2.0
 
 
 @asynccontextmanager
@@ -31,15 +31,14 @@ async def serving(config: Config, clock: Clock, link: MqttLink, *, observe: bool
         await start_doors(service.core, service.chat, stack, ready.is_set)
         # Last in: a start that fails never marks a running instance offline. Last out: parting commands get through.
         await connection.enter_async_context(link)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(link.wait_connected(), BROKER_WAIT_S)
+        await connection_problem(link)
         ready.set()
         yield service
 
 
 class Process:
     def __init__(self, load: Callable[[], Config], *, observe: bool) -> None:
-        """`load` reads and vets the configuration, at the start and on each SIGHUP."""
+        """`load` reads the configuration, at the start and on each SIGHUP."""
         self._load, self._observe = load, observe
         self._systemd = Systemd(os.environ)
         self._signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
@@ -61,7 +60,7 @@ class Process:
 
     async def _serve(self, config: Config) -> Config | None:
         """Until told to stop, or until there is a configuration to take over."""
-        link = MqttLink(config.mqtt, config_dir=config.folder)
+        link = build_link(config, announce=True)
         async with ServiceClock() as clock, serving(config, clock, link, observe=self._observe) as service:
             self._proven = config
             if self._refusal:
@@ -73,7 +72,7 @@ class Process:
                 while await self._signals.get() == signal.SIGHUP:
                     self._systemd.reloading()
                     try:
-                        successor = self._load()
+                        vet(successor := self._load())
                     except NightwattError as error:
                         self._tell_refusal(service, error)
                         self._systemd.ready(status)

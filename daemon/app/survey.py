@@ -2,6 +2,7 @@
 
 import asyncio
 
+from daemon.app.connecting import connection_problem
 from daemon.domain.errors import NightwattError
 from devices.config import MqttConfig
 from devices.contracts import Message
@@ -10,15 +11,7 @@ from devices.mqtt import MqttLink
 from devices.payload import MAX_PAYLOAD_BYTES
 from devices.recognise import Found, questions, recognise
 
-CONNECT_WAIT_S = 3.0
 MOST_TOPICS = 20_000
-
-
-async def require_broker(link: MqttLink) -> None:
-    try:
-        await asyncio.wait_for(link.wait_connected(), CONNECT_WAIT_S)
-    except TimeoutError:
-        raise NightwattError(link.problem or "The MQTT broker does not answer.", code="unavailable") from None
 
 
 async def survey(config: MqttConfig, listen_s: float) -> list[Found]:
@@ -31,7 +24,8 @@ async def survey(config: MqttConfig, listen_s: float) -> list[Found]:
     link = MqttLink(config, announce=False)
     link.subscribe("#", note)
     async with link:
-        await require_broker(link)
+        if problem := await connection_problem(link):
+            raise NightwattError(problem, code="unavailable")
         await asyncio.sleep(listen_s / 2)
         for question in questions(heard.values()):
             link.publish(question.topic, question.payload)

@@ -85,7 +85,7 @@ async def open_database(data_dir: Path | None) -> AsyncIterator[Database]:
         connection, unusable = None, None
         if data_dir:
             try:
-                _claim(data_dir, stack)
+                claim(data_dir, stack)
                 connection = await _open_file(data_dir / FILE_NAME, stack)
             except (sqlite3.Error, OSError) as error:
                 cause = error.strerror if isinstance(error, OSError) else error
@@ -102,7 +102,7 @@ async def open_database(data_dir: Path | None) -> AsyncIterator[Database]:
         yield database
 
 
-def _claim(data_dir: Path, stack: AsyncExitStack) -> None:
+def claim(data_dir: Path, stack: AsyncExitStack) -> None:
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = stack.enter_context((data_dir / "lock").open("a"))
     try:

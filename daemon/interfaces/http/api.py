@@ -86,7 +86,7 @@ class Api:
         query = ChargeQuery(
             self._instant(given.get("start")), self._instant(given.get("end")), charger, given.get("car")
         )
-        await self._core.database.flush()
+        await self._core.charging.history(None, None, None, None, 0)  # this stores the stays that are under way
         charges = await query.charges(self._core.database, MOST_CSV_ROWS + 1)
         if len(charges) > MOST_CSV_ROWS:
             raise NightwattError(f"That is over {MOST_CSV_ROWS} charges; give start and end.", code="too_large")

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from daemon.app.service import Service
-
 from daemon.agent.config import LlmConfig
 from daemon.app.process import serving
+from daemon.app.service import Service
 from daemon.config.load import parse_config
 from daemon.domain.times import next_time_of_day
 from daemon.domain.virtual_clock import VirtualClock
