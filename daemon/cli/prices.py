@@ -120,7 +120,7 @@ def _span(first: str | None, last: str | None, zone: ZoneInfo, whole: Span | Non
 
 
 def _configured_slots(config: "Config", span: Span) -> list[Slot]:
-    zone, currency = config.home.timezone, config.home.currency
+    zone, currency = config.home.timezone, config.home.stated_currency
     tariff = build_tariff(config.tariff, zone, config.folder, currency=currency)
     if isinstance(tariff, DynamicTariff):
         if not can_fetch(config.tariff):
