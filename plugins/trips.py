@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from daemon.api import Call, CarView, Host, Moment, NightwattError, Outcome, Section, function
+from daemon.api import Call, CarView, GoalView, Host, Moment, NightwattError, Outcome, Section, function
 
 Distance = Annotated[float, Field(gt=0, le=10_000)]
 Reserve = Annotated[float, Field(ge=5, le=50)]
@@ -41,7 +41,7 @@ class Trip:
     goal_percent: int | None = None
     arrival_percent: int | None = None
     stops: tuple[Stop, ...] = ()
-    outcome: Outcome | None = None  # of setting the goal
+    outcome: Outcome | None = None  # of setting the goal; None where none was set
 
 
 class Trips:
@@ -91,8 +91,18 @@ class Trips:
         owner = charging.owner_for(None, trip.car)
         energy_kwh = None if trip.car else min(trip.energy_kwh, UNKNOWN_CAR_MOST_KWH)
         change = charging.edits.set_goal(owner, trip.goal_percent, energy_kwh, trip.leaving, None, None)
+        if change.goal and (higher := self._higher_goal(trip, change.goal[2], energy_kwh)):
+            return replace(trip, message=f"{trip.message} A higher goal stays as it is: {higher.message}")
         outcome = await charging.apply(change, call)
         return replace(trip, outcome=outcome, message=f"{trip.message} {outcome.message}")
+
+    def _higher_goal(self, trip: Trip, by: datetime, energy_kwh: float | None) -> GoalView | None:
+        """A new goal replaces a one-off goal for the same time, which may have been set for another reason."""
+        for goal in self._host.charging.goals():
+            there, needed = (goal.percent, trip.goal_percent) if trip.car else (goal.energy_kwh, energy_kwh)
+            if (goal.car, goal.by, goal.repeat) == (trip.car, by, None) and (there or 0) > (needed or 0):
+                return goal
+        return None
 
     def _car(self, name: str | None) -> CarView | None:
         cars = self._host.charging.cars()

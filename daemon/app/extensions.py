@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 RESERVED = ("routines", "teams")
+ANNOUNCE_AFTER_S = 5  # those who pass news on start after the extensions
 NEEDS_A_MODEL = "It needs a language model, and none is configured under [llm]."
 
 
@@ -43,6 +44,8 @@ async def start_extensions(core: Core, models: Models, chat: "Chat", stack: Asyn
     loader.add_prompts()
     loader.add_teams()
     await stack.enter_async_context(await loader.add_routines(chat))
+    if loader.problems:
+        stack.callback(core.clock.call_later(ANNOUNCE_AFTER_S, loader.announce_problems).cancel)
     return loader.problems
 
 
@@ -143,6 +146,10 @@ class _Loader:
                 routines.declare(name, written, "plugin")
         return runner
 
+    def announce_problems(self) -> None:
+        for problem in self.problems:
+            self._core.events.emit(Event("problem", problem, speak=True, key=f"extension:{problem}"))
+
     async def _add_native(self, plugin: NativePlugin) -> None:
         self._check_free(check_name(plugin.name))
         core, home, routines = self._core, self._core.config.home, _PluginRoutines()
@@ -192,4 +199,3 @@ class _Loader:
     def _report(self, problem: str) -> None:
         self.problems.append(problem)
         log.error("%s", problem)
-        self._core.events.emit(Event("problem", problem, speak=True, key=f"extension:{problem}"))

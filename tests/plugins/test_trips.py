@@ -44,8 +44,10 @@ async def test_planning_sets_the_goal_and_names_the_stop(home):
 
 async def test_a_short_trip_does_not_lower_a_goal_for_the_same_time(home):
     await home.call("car_charger.set_goal", percent=90, by=SATURDAY)
-    await home.call("trips.plan", distance_km=50, leaving=SATURDAY)
-    assert (90, None, SATURDAY) in await goals(home)
+    assert "A higher goal stays" in (await home.call("trips.plan", distance_km=50, leaving=SATURDAY))["message"]
+    assert await goals(home) == [(90, None, SATURDAY)]
+    await home.call("trips.plan", distance_km=300, leaving=SATURDAY)
+    assert await goals(home) == [(100, None, SATURDAY)]
 
 
 async def test_a_departure_in_the_past_is_refused(home):

@@ -7,8 +7,8 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
-from daemon.app.service import running_service
 
+from daemon.app.service import running_service
 from daemon.config.load import parse_config
 from daemon.domain.errors import NightwattError
 from daemon.domain.virtual_clock import VirtualClock

@@ -91,9 +91,10 @@ class _Service:
             fault = "cannot be reached" if isinstance(error, aiohttp.ClientConnectorError) else "broke off its reply"
             raise NightwattError(f"{self._name} {fault}.", code="unavailable") from None
         try:
-            return {"status": response.status, "body": self._hide(json.loads(content))}
+            body = self._hide(json.loads(content))
         except (ValueError, RecursionError):
-            return {"status": response.status, "body": self._hide(content.decode(errors="replace"))}
+            body = self._hide(content.decode(errors="replace"))
+        return {"status": response.status, "body": body, "message": f"{self._name} has accepted {operation.name}."}
 
     def _hide(self, value: Any) -> Any:
         """Services repeat what they were sent: a weather service, the coordinates."""

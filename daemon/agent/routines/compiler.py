@@ -137,5 +137,5 @@ def _signature(function: Function, result_type: Any) -> str:
     if fields := fields_of(item_of(result_type)):
         result = f"[{','.join(fields)}]"
     else:
-        result = "message" if function.acts else ",".join(fields_of(result_type) or ())
+        result = "message" if function.acts else ",".join(fields_of(result_type) or ["message"])
     return f"{function.name}({arguments}) {function.description} -> {result}"

@@ -1,6 +1,7 @@
 """A routine, as the configuration file, a plugin or a model writes it."""
 
 import datetime
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
@@ -31,13 +32,15 @@ def _plain_data(value: object, depth: int = 0) -> Any:
         raise ValueError("is nested too deeply")
     match value:
         case dict():
-            return {key: _plain_data(item, depth + 1) for key, item in value.items()}
+            return {_plain_data(key): _plain_data(item, depth + 1) for key, item in value.items()}
         case list() | tuple():
             return [_plain_data(item, depth + 1) for item in value]
         case datetime.date() | datetime.time():
             return value.isoformat()
         case int() | float() if not abs(value) < 1e15:
             raise ValueError("holds a number that is too large or not a number")
+        case str() if re.search("[\ud800-\udfff]", value):
+            raise ValueError("holds text that is not valid Unicode")
         case None | str() | int() | float():
             return value
     raise ValueError(f"holds a {type(value).__name__}, which is not plain data")

@@ -26,6 +26,7 @@ Instruct = Callable[[str, Event | None], Awaitable[str]]
 LATEST_START = timedelta(hours=2)
 MOST_RUNS_PER_HOUR = 6  # for one charger's events; routines can set each other off
 RECHECK_S = 3600  # an alarm that was set while the clock was far ahead would never ring
+SETTLE_S = 30  # a run that is made up after a restart waits for the devices to report
 KEYS_KEPT = 20
 
 
@@ -43,14 +44,17 @@ class Runner:
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._starts: defaultdict[tuple[str, str | None], deque[float]] = defaultdict(deque)
         self._checked_at = clock.now()
+        self._held_until: datetime | None = clock.now()
         self._recheck: Timer | None = None
 
     async def __aenter__(self) -> None:
         self._stop_listening = self._events.listen(self._hear)
+        self._settling = self._clock.call_later(SETTLE_S, self._make_up)
         self.reconcile()
 
     async def __aexit__(self, *_: object) -> None:
         self._stop_listening()
+        self._settling.cancel()
         self._wake_at(None)
         for task in self._tasks:
             task.cancel()
@@ -65,7 +69,7 @@ class Runner:
         now = self._clock.now()
         for entry in self._book:
             due = last_due(entry.routine, now, self._zone)
-            if due and due > self._handled_until(entry) and not entry.paused:
+            if due and due > self._handled_until(entry) and not (entry.paused or self._is_held(due)):
                 entry.handled_until = due
                 if now - due <= LATEST_START:
                     self._start(entry, None)
@@ -89,6 +93,13 @@ class Runner:
         entry.last_run, entry.last_outcome = self._clock.now(), run.summary[:500]
         self._book.save(entry)
         return run
+
+    def _make_up(self) -> None:
+        self._held_until = None
+        self.reconcile()
+
+    def _is_held(self, due: datetime) -> bool:
+        return self._held_until is not None and due <= self._held_until
 
     def _handled_until(self, entry: Entry) -> datetime:
         now = self._clock.now()

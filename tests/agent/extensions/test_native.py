@@ -105,3 +105,12 @@ async def test_misspelt_settings_are_named(tmp_path):
     async with extended(tmp_path, "[plugins.emial]\nhost = 'x'\n[plugins.trips]\nreserve = 20") as home:
         assert "[plugins.emial] belongs to no plugin; the nearest is email" in home.problems
         assert "the nearest valid one is 'reserve_percent'" in home.problems
+
+
+async def test_the_user_is_told_what_was_left_out(tmp_path):
+    write(tmp_path, "plugins/empty.py", "")
+    async with extended(tmp_path) as home:
+        heard = []
+        home.core.events.listen(heard.append)
+        home.clock.advance(5)
+    assert [event.message for event in heard if event.speak] == [home.problems]

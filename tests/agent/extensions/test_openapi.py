@@ -61,7 +61,7 @@ async def test_the_example_reads_freely_and_writes_after_approval(tmp_path):
     shutil.copy(EXAMPLES / "gate.yaml", tmp_path)
     config = (EXAMPLES / "openapi.toml").read_text()
     async with service() as (address, seen), extended(tmp_path, config + address) as home:
-        assert await home.call("gate.position", MODEL, door="left") == {"status": 200, "body": {"fine": True}}
+        assert (await home.call("gate.position", MODEL, door="left"))["body"] == {"fine": True}
         assert (await home.refusal("gate.move", MODEL, door="left", body={"open": 1})).code == "invalid_arguments"
         assert (await home.refusal("gate.move", MODEL, door="left", body={"open": True})).code == "approval_required"
         assert len(seen) == 1

@@ -83,6 +83,7 @@ async def test_a_value_is_never_read_as_part_of_the_plan(home):
         ({"call": "probe.read", "arguments": {"x": "$r.level"}}, "no argument 'x'"),
         ({"tell": "{{$r.levl}}"}, "the nearest is level"),
         ({"tell": "$r.__class__"}, "no field __class__"),
+        (note("{{$r.label}}\ud800"), "not valid Unicode"),
         ({"tell": "$other"}, "No earlier step saves $other"),
         (branch("r.level", "<", 40), "needs a saved value"),
         ({"call": "routines.run", "arguments": {"name": "self"}}, "cannot call routines.run"),

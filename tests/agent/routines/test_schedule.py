@@ -62,6 +62,9 @@ async def test_a_restart_makes_up_a_recent_run_once(tmp_path):
     counts = []
     for start in ("18:00", "20:00", "20:05"):
         async with extended(tmp_path, DAILY, at=f"2027-01-12T{start}", probe=True) as home:
+            assert await runs(home) == 0  # no device has reported yet
+            home.clock.advance(30)
+            await home.settle()
             counts.append(await runs(home))
     assert counts == [0, 1, 0]
 
