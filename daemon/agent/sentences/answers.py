@@ -3,9 +3,9 @@
 import re
 
 _YES = (
-    "yes|yeah|yea|yep|yup|y|aye|sure|sure thing|ok|okay|alright|all right|fine|of course|absolutely|definitely|certainly"
-    "|correct|exactly|thats right|thats fine|sounds good|looks good|go ahead|go on|go for it|do it|do that|do so|please do"
-    "|send it|approved?|i approve|approve it|confirm(?:ed)?|i confirm|agreed|i agree|proceed"
+    "yes|yeah|yea|yep|yup|y|aye|sure|sure thing|ok|okay|alright|all right|fine|of course|absolutely|definitely"
+    "|certainly|correct|exactly|thats right|thats fine|sounds good|looks good|go ahead|go on|go for it|do it|do that"
+    "|do so|please do|send it|approved?|i approve|approve it|confirm(?:ed)?|i confirm|agreed|i agree|proceed"
     "|ja|jawohl|jo|jep|jup|klar|na klar|gerne?|sicher|natürlich|genau|richtig|einverstanden|in ordnung|passt"
     "|mach (?:das|es)|machs|tu (?:das|es)|bestätig(?:e|en|t)|genehmigt|abschicken|schick (?:sie|es) ab"
 )

@@ -71,6 +71,7 @@ def _join(earlier: Request, clause: _Clause) -> bool:
         return False
     elif clause.set_apart and _says_when_it_ends(earlier, later):
         later.slots.pop("at", None)
+        later.intent = None
         later.add([("until", True)])
     elif not _may_share(earlier, later):
         if not clause.set_apart and (is_question(earlier) or is_question(later) or _run_on(earlier, later)):

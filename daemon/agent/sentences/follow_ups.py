@@ -72,9 +72,8 @@ def _merged(last: Request, new: Request, *, answering: bool = False) -> Request:
         new.rename("number", "distance")
     elif new.has("number") and last.has(*_UNITS):
         _give_unit(new, last)
-    elif new.has("number") and last.has("hour", "clock") and not last.has(*AMOUNT):
-        if not answering:
-            new.rename("number", "hour")
+    elif new.has("number") and last.has("hour", "clock") and not last.has(*AMOUNT) and not answering:
+        new.rename("number", "hour")
     if new.has("hour") and new.peek("hour") not in range(25):
         raise UnclearError
     groups = [AMOUNT, TARGET, TIME_OF_DAY, SPAN, (*DAY, *REPEAT, *PERIOD)]

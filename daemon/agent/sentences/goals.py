@@ -35,9 +35,9 @@ async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) ->
     if not amount:
         request.check_all_used()
         raise turn.missing("which_level")
-    if by and told_to_charge and request.has("at") and not request.has("by", "leaving", "ready"):
-        if request.has(*SPAN) or by.hour not in _DEPARTURE_HOURS:
-            request.doubt()  # "charge at 22:00" names the start, not the end
+    may_be_start = told_to_charge and request.has("at") and not request.has("by", "leaving", "ready")
+    if may_be_start and by and (request.has(*SPAN) or by.hour not in _DEPARTURE_HOURS):
+        request.doubt()  # "charge at 22:00" names the start, not the end
     replaces = old["id"] if old and _is_replaced(old, request, repeat, by) else None
     if old and amends and not request.has("car", "charger", "all") and len(turn.chargers) > 1:
         request.add([("car", old["car"]) if old["car"] else ("charger", old["charger"])])
@@ -75,6 +75,8 @@ async def clear_goal(request: Request, turn: Turn) -> list[Step]:
     every = request.accept("every_goal", "all")
     goals = await turn.goals(request)
     chosen = _described(request, turn, goals)
+    if chosen == goals and (every or not goals) and len(turn.chargers) == 1 and not request.has(*TIME, *AMOUNT):
+        return turn.steps(request, "clear_goal")  # which also ends a missed goal that is being caught up on
     if not chosen:
         return turn.say("no_such_goal" if goals else "no_goals")
     if not every and len(chosen) > 1:
@@ -146,9 +148,9 @@ async def _goal_to_build_on(request: Request, turn: Turn) -> Goal | None:
     is_partial = not (request.has(*AMOUNT) and request.has(*TIME))
     if len(goals) > 1 and is_partial and request.has("correction", "change") and not request.has(*DAY):
         raise turn.missing("which_goal")
-    if not goals and is_partial and request.has("correction") and not request.has("want", "change", "leaving"):
-        if request.intent is None:
-            raise UnclearError  # "make it 90", with nothing to refer to
+    is_fragment = is_partial and request.intent is None and not request.has("want", "change", "leaving")
+    if not goals and is_fragment and request.has("correction", "also"):
+        raise UnclearError  # "make it 90", with nothing to refer to
     return next(iter(goals), None)
 
 

@@ -47,9 +47,9 @@ _HANDLERS: dict[str | None, Handler] = {
 async def steps_for(request: Request, turn: Turn) -> list[Step]:
     if (handler := _HANDLERS.get(request.intent)) is None:
         raise UnclearError
-    if request.has("want", "polite") or is_question(request):
+    if request.has("want", "polite", "leaving") or is_question(request):
         request.accept("verb", "participle")
-    elif request.has("by", "until", "leaving", *REPEAT) or request.intent:
+    elif request.has("by", "until", *REPEAT) or request.intent:
         request.accept("participle")  # otherwise "charged to 80 % on Monday" may be a report
     steps = await handler(request, turn)
     instead = await objection(request, turn)

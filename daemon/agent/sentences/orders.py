@@ -6,8 +6,19 @@ from daemon.agent.sentences.amounts import LEAST_BARE_PERCENT, amount_of, percen
 from daemon.agent.sentences.goals import goal, skip_goal
 from daemon.agent.sentences.limits import standing_rule
 from daemon.agent.sentences.moments import moment_of, readings_of_time
-from daemon.agent.sentences.request import AMOUNT, DAY, REPEAT, SPAN, TIME, TIME_OF_DAY, Request, Step, UnclearError
-from daemon.agent.sentences.turn import Turn
+from daemon.agent.sentences.request import (
+    AMOUNT,
+    DAY,
+    REPEAT,
+    ROLE,
+    SPAN,
+    TIME,
+    TIME_OF_DAY,
+    Request,
+    Step,
+    UnclearError,
+)
+from daemon.agent.sentences.turn import Turn, iso, target_of
 
 
 async def charge(request: Request, turn: Turn) -> list[Step]:
@@ -17,6 +28,11 @@ async def charge(request: Request, turn: Turn) -> list[Step]:
     if request.accept("fill") and not request.has(*AMOUNT):
         request.add([("percent", 100)])
     is_urgent = request.intent == "start" or request.has("now", "or")
+    if request.has("leaving") and (request.has("now") or (is_urgent and not request.has(*AMOUNT))):
+        request.accept("leaving", *TIME, *ROLE)  # only the reason for the hurry
+        if request.has("until", "for"):
+            raise UnclearError
+        return await _start(request, turn)
     lasts = request.has("until") or (request.has(*SPAN) and not request.has("at", "by"))
     if request.has(*TIME) and not lasts:
         if request.has("now") or (is_urgent and request.has("at") and not request.has("leaving")):
@@ -46,8 +62,8 @@ async def _start(request: Request, turn: Turn) -> list[Step]:
         request.doubt()
     off_peak_only = request.peek("if_off_peak") is True
     if off_peak_only:
-        request.accept("if_off_peak", "only", "during")
-        if not request.conditions:
+        request.accept("only", "during")
+        if request.conditions == ["if_off_peak"]:
             request.accept("when")
     elif request.conditions:
         request.accept("only")
@@ -81,7 +97,7 @@ async def stop(request: Request, turn: Turn) -> list[Step]:
         window = await turn.call("off_peak.next_window")
         if window["active"] or window["start"] is None:
             return [Step("off_peak.next_window"), *turn.say("unchanged")]
-        return turn.steps(request, "stop", until=window["start"])
+        return turn.steps(request, "stop", until=datetime.fromisoformat(window["start"]))
     return turn.steps(request, "stop", until=_end(request, turn))
 
 
@@ -108,7 +124,8 @@ async def away(request: Request, turn: Turn) -> list[Step]:
     request.accept("until", "for", "at", "now")
     if (until := moment_of(request, turn.now, "morning", time(0))) is None:
         raise turn.missing("away_until")
-    return turn.steps(request, "suspend", until=until)
+    request.accept("all")
+    return [Step("car_charger.suspend", {"until": iso(until), **target_of(request)})]
 
 
 async def battery(request: Request, turn: Turn) -> list[Step]:
@@ -134,7 +151,7 @@ def _is_tonight(request: Request) -> bool:
 
 
 def _end(request: Request, turn: Turn) -> datetime | None:
-    if not request.has(*TIME):
+    if not request.has(*TIME) or request.has("leaving"):
         request.accept("until")
         return None
     if request.has(*SPAN) and request.has("at", "by"):

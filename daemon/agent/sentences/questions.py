@@ -40,6 +40,8 @@ async def ask_prices(request: Request, turn: Turn) -> list[Step]:
 
 
 async def ask_status(request: Request, turn: Turn) -> list[Step]:
+    if request.accept("elliptic") and request.has("want", "polite"):
+        raise UnclearError  # "can you get the car charging?"
     request.accept("now", "all", "which", "percent", "days_ahead" if request.peek("days_ahead") == 0 else "now")
     return [Step("car_charger.status", target_of(request), request.take("view"))]
 

@@ -71,23 +71,17 @@ class Teller:
             goals = "; ".join(self._goal(goal) for goal in result["goals"])
             yield self._say("goals", goals=goals) if goals else self._say("no_goals")
         elif function == "car_charger.history":
-            totals = result.get("totals", result)
-            saving = totals["at_once_cost"] - totals["cost"]
-            yield self._say("history", energy_kwh=totals["energy_kwh"], cost=totals["cost"], saving=saving)
+            totals = {name: round(result[name], 2) for name in ("energy_kwh", "cost", "saving")}
+            yield self._say("history", **totals) if result["count"] else self._say("no_charges_then")
         else:
             yield self._say("foreign", text=result["message"])
 
     def _outcome(self, step: Step, outcome: Result) -> Iterator[str]:
         if not outcome["changed"]:
-            if step.arguments.get("only_if_off_peak") and outcome["next_start"]:
-                yield self._say("not_started", next_start=outcome["next_start"])
-            else:
-                yield f"{self._say('unchanged')} {self._say('foreign', text=outcome['message'])}"
+            yield f"{self._say('unchanged')} {self._say('foreign', text=outcome['message'])}"
             return
         ends = {"until": outcome["until"]} if outcome["until"] and "at_percent" not in step.arguments else {}
         details = f" {self._goal(outcome['goal'])}" if outcome["goal"] else self._details(step.arguments | ends)
-        if step.function == "car_charger.skip_goal" or step.function == "car_charger.skip_tonight":
-            details = self._details(ends)
         yield self._say(f"done_{_short(step)}", details=details)
         if outcome["next_start"] and step.function != "car_charger.start":
             yield self._say("next_start", next_start=outcome["next_start"])

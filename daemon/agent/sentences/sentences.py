@@ -95,6 +95,11 @@ class Sentences:
                 return replace(reply, text=said, context=None, understood=False)
         return None
 
+    async def tell(self, function: str, arguments: Mapping[str, Any], result: Any, language: str) -> str:
+        """Word a result that has a `message`, from a call that someone else made."""
+        turn = self._turn(await self._grammar(language if language in LANGUAGES else self._language))
+        return Teller(turn.wording, turn.now, self._currency).tell(Step(function, dict(arguments)), result)
+
     async def _grammar(self, language: str) -> "Grammar":
         if language not in self._grammars:
             async with self._loading:

@@ -2,7 +2,7 @@
 intents:
   inversion:
     data:
-      - sentences: ["(soll[te]|muss|ist|sind|wird|kann|darf|hat|brauch[e|t]|lad[e]|laden|fahr[e]|starte|stoppe) (ich|wir)", "(soll[te]|muss|ist|wird|kann|darf|hat|braucht) (<it>|<charger>)"]
+      - sentences: ["(soll[te|en]|muss|müssen|sind|werde[n]|kann|darf|hab[e]|brauch[e|en]|lad[e]|laden|fahr[e]|starte|stoppe) (ich|wir)", "(soll[te]|muss|ist|wird|kann|darf|hat|braucht) (<it>|<charger>)"]
   opening:
     data:
       - sentences: ["(nein|nee|ne|sorry|moment|halt|warte|ach nee|ach nein|quatsch) ,", "(ach|ups|sorry|korrektur|planänderung|entschuldigung)"]
@@ -16,7 +16,8 @@ intents:
   detail_around_others:
     data:
       - sentences:
-          - "[<i>] (fahr[e|en]|muss|müssen|will|geh[e]|starte) [<i>] {details} (los|ab|weg|losfahren|zur arbeit|aus dem haus|raus)"
+          - "[<i>] (fahr[e|en]|muss|müssen|will|geh[e]|starte) [<i>] {details} (los|ab|weg|(los|ab|weg)fahren|zur arbeit|aus dem haus|raus|zum (flughafen|bahnhof|arzt)|ins büro)"
+          - "[<i>] hab[e|en] {details} [einen|eine] [wichtigen|frühen|lange] (termin|fahrt|frühschicht|flug)"
         slots: {leaving: true}
   detail:
     data:
@@ -32,7 +33,7 @@ intents:
           - "(für mich|wenn möglich|wenn es geht|sei so (gut|nett|lieb)|du (kannst|darfst|sollst)|lass|übrigens|zur info|wieder|los)"
           - "(es|ihn|<charger>|(an|in|bei) <charger>|(für|beim|bei|in|ins|im|vom|von|fürs) <car>)"
           - "(<i> (hab[e]|haben) [<thing>] (an|ein)gesteckt|<it> ist (an|ein)gesteckt|ich bin (zu hause|zuhause|daheim))"
-          - "(ich hab[e] es eilig|es eilt|es ist dringend|das reicht|es reicht|für die arbeit|wie immer)"
+          - "(ich hab[e] es eilig|es eilt|es ist dringend|das reicht|es reicht|<power> ist zu teuer|es ist zu teuer|<it> ist fast leer|die sonne scheint|zur sicherheit|sicherheitshalber|ausnahmsweise|diesmal|für die arbeit|wie immer)"
       - sentences: ["<car>"]
         slots: {vehicle: true}
       - sentences: ["[für|an|bei] (beide[n]|alle[n]) [autos|wallboxen|ladestationen]"]
@@ -50,9 +51,9 @@ intents:
           - "(sorg[e] dafür|stell[e] sicher|schau|sieh zu|achte darauf) [,] dass"
           - "(damit|so dass|sodass) [<i>]"
           - "[<i>] (möchte|will) [,] dass [du]"
-          - "(bring[e]|gib)"
+          - "(bring[e]|gib|reichen|reicht|genügen)"
         slots: {want: true}
-      - sentences: ["(sein|haben|werden|ist|sind|hat|hab[e]|erreichen|bringen|drin|im akku|reichen|reicht|stehen)"]
+      - sentences: ["(sein|haben|werden|ist|sind|hat|hab[e]|erreichen|bringen|drin|im akku|stehen)"]
         slots: {verb: true}
       - sentences: ["<now>", "ab (jetzt|sofort)", "(mit voller (leistung|power)|so schnell wie möglich|schnell|dringend|manuell)"]
         slots: {now: true}
@@ -76,7 +77,7 @@ intents:
       - sentences: ["[bei|mit|von|zu] <amount>", "[bei] {number}"]
       - sentences: ["(auf|bis [auf|zu]) (<amount>|{25..100:percent})", "auf {13..24:percent}", "[genug [strom|akku|ladung]] für <range>"]
         slots: {aim: true}
-      - sentences: ["[einen] vollen akku", "[eine] volle (ladung|batterie)"]
+      - sentences: ["[einen|mit [einem]] volle(n|m) akku", "[eine] volle (ladung|batterie)"]
         slots: {percent: 100}
       - sentences: ["(noch|weitere|zusätzlich[e]) (<percent>|<kwh>|<range>) [mehr|dazu|drauf|rein]", "(<percent>|<kwh>|<range>) (mehr|dazu|drauf|zusätzlich|rein|hinzufügen)", "um <percent>"]
         slots: {add: true}

@@ -19,7 +19,7 @@ intents:
           - "([normal] weiterladen|weiter laden|lad[e] {details} [normal] weiter|mach[e] [normal] weiter [wie (geplant|gehabt|immer)]|weiter [wie (geplant|gehabt)])"
           - "[<set>] {details} [zurück] (auf|zur|zum|zu|in den) (<normal>|plan|zeitplan) [um|zurück|<to_set>]"
           - "<normal> [wieder] [an|ein|einschalten|aktivieren]"
-          - "lad[e] [wieder] (normal|automatisch|nach plan|wie (geplant|gewohnt))"
+          - "(lad[e] [wieder] [ganz] (normal|automatisch|nach plan|wie (geplant|gewohnt))|[ganz] (normal|automatisch|nach plan) laden|übernimm [du] [wieder]|wieder übernehmen)"
           - "([<the>] (pause|sperre|stopp|urlaubs modus) (aufheben|beenden|aus|ausschalten)|heb[e] <the> (pause|sperre|stopp) [wieder] auf|beende <the> (pause|urlaubs modus))"
           - "(ich bin|wir sind|bin) [wieder] (zurück|wieder da) [aus dem urlaub]"
   start:

@@ -66,6 +66,7 @@ replies:
   goals: "Ziele: {goals}."
   history: "Geladen wurden {energy_kwh} kWh für {cost}. Gegenüber sofortigem Laden ist die Ersparnis {saving}."
   last_charge: "Die letzte Ladung, ab {plug_in}, waren {energy_kwh} kWh für {cost}."
+  no_charges_then: In dieser Zeit wurde nicht geladen.
   no_charges: In den letzten 30 Tagen wurde nicht geladen.
   trip: "{km} km brauchen etwa {energy_kwh} kWh."
   trip_no_car: Es ist kein Auto eingerichtet, daher weiß ich nicht, ob der Akku reicht.
@@ -99,14 +100,13 @@ replies:
   done_resume: "Es wird wieder automatisch geladen{details}."
   done_set_mode: "Eingestellt:{details}."
   done_set_goal: "Das Ziel steht:{details}."
-  done_clear_goal: "Das Ziel ist gelöscht{details}."
-  done_skip_goal: "Das Ziel fällt einmal aus{details}."
-  done_skip_tonight: "Das Laden fällt aus{details}."
+  done_clear_goal: "Gelöscht:{details}."
+  done_skip_goal: "Einmal ausgelassen:{details}."
+  done_skip_tonight: "Es wird nicht geladen{details}."
   done_suspend: "Die Ziele ruhen{details}."
   done_set_battery: "Der Akkustand ist notiert:{details}."
   done_set_car: "Das Auto ist notiert{details}."
   done_set_limits: "Eingestellt:{details}."
-  not_started: "Gerade ist keine Nebenzeit, ich habe nicht gestartet. Sie beginnt {next_start}."
   not_saved: "Achtung: Das ließ sich nicht speichern und übersteht keinen Neustart."
 
   offer: "Ich habe noch nichts geändert. Soll ich {what}?"

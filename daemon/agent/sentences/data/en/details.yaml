@@ -2,14 +2,14 @@
 intents:
   inversion:
     data:
-      - sentences: ["(is|does|did|should|shall|was|has|will|would|could|can) (it|i|<car>|<charger>)"]
+      - sentences: ["(is|does|did|should|shall|was|has|will|would|could|can) (it|<car>|<charger>)", "(should|shall|did|do|would|will|am|must) <i>"]
   opening:
     data:
       - sentences:
           - "(no|nope|sorry|oops|wait|hang on|hold on|my mistake|my bad|correction) ,"
           - "(no wait|oops|sorry|correction|on second thought[s]|change of plan[s]|scratch that)"
         slots: {correction: true}
-      - sentences: ["(yes|yeah|yep|sure|right|alright|all right|well|oh|so|great|good|cool|fine|perfect|listen|look)"]
+      - sentences: ["(yes|yeah|yep|sure|right|alright|all right|well|oh|so|great|good|cool|fine|perfect|listen|look|ok so|come on|anyway)"]
   break:
     data:
       - sentences: [",", "and", "&", "then", "but", "plus", "so", "also", "and also"]
@@ -23,7 +23,9 @@ intents:
           - "(would|do) you mind"
           - "do you think you (can|could)"
           - "(is it|would it be) possible (to|for you to)"
-          - "any chance you (can|could)"
+          - "[is there] any (chance|way) (you (can|could)|of|to)"
+          - "(i|we) would be grateful if you could"
+          - "(can|could) i (ask|get) you to"
           - "(i was wondering|i wonder) if you could"
           - "(it would be (great|nice|good)|i would appreciate it) if you could"
           - "(ok|will you|would you|yeah) ?"
@@ -33,18 +35,20 @@ intents:
       - sentences: ["will you", "maybe", "perhaps", "(how|what) about", "i think", "i guess", "(can|could) i"]
         slots: {doubt: true}
       - sentences:
-          - "(hey|hi|hello|yo|ok|good (morning|evening|afternoon)|excuse me) [there]"
+          - "(hey|hi|hiya|heya|howdy|hello|yo|oi|ok|good (morning|evening|afternoon)|excuse me) [there]"
           - "(nightwatt|assistant|computer|alexa|google|siri|jarvis|mate|buddy|dude|man|bro|dear)"
-          - "(thanks|thank you|thx|ty|cheers|ta|many thanks) [a lot|very much|so much|in advance]"
-          - "(for me|for us|if you (can|could|would|do not mind)|if possible|you know|quick question|one more thing)"
-          - "(go ahead [and]|go [on] and|let us|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember to)"
+          - "(thanks|thank you|thx|ty|cheers|ta|many thanks|much appreciated|appreciate it) [a lot|very much|so much|in advance|a bunch]"
+          - "(for me|for us|if you (can|could|would|do not mind)|if possible|if that is (ok|alright|possible)|you know|question|a question|one more thing)"
+          - "(go ahead [and]|go [on] and|let us|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>) to)"
           - "[<i>] (need|want|would like|would love|have|have got|would prefer) [you] to"
           - "(by the way|btw|fyi|for your information|so you know|heads up|note [that]|to let you know|letting you know)"
           - "(it|her|<charger>|(on|at|in|for|with) <charger>|(for|on|in|into|of|to) (<car>|it))"
           - "([<i> (have|am|are)] plugged [<thing>] in|<i> plugged [<thing>] in|<i_am> home|<i> got home|<it_is> plugged in)"
-          - "[because|as|since] (<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is enough|it is [too] expensive)"
-          - "[because|as|since] <i> (need|want|have) to (use|run) the (oven|dryer|tumble dryer|shower|sauna|cooker|washing machine)"
-          - "(for work|for the commute|for my commute|for (a|the|my) [long|road] (trip|drive|journey)|as usual)"
+          - "[the] (plug|cable) (is|s) [plugged] in"
+          - "[<i> am|<i> have] (got in|arrived [home]|parked [up])"
+          - "[because|as|since|cos|cause] <reason>"
+          - "(to be safe|in case|to be on the safe side|one off|this once|this time|for a change)"
+          - "(for (work|school)|for <event>|to get to (work|the (office|airport))|as usual|like (always|usual)|at [the] least|minimum|or thereabouts)"
       - sentences: ["<car>"]
         slots: {vehicle: true}
       - sentences: ["[on|for] ((both|all) [[of] the|my|our] (cars|chargers|wallboxes)|both [of them]|every charger|everything)"]
@@ -53,33 +57,44 @@ intents:
           - "(actually|instead|rather|after all|i meant|i mean)"
           - "[no] [better|let us] (make (it|that) [to]|(change|set|move|push|bump|put|raise|lower|drop|bring|increase|reduce) (it|that) [up|down|back|forward] to)"
           - "no (i meant|i said)"
+          - "(let us (do|say|go (with|for))|go with|say)"
+          - "(change|move|set) the (time|level|percentage|amount|day) to"
+          - "(that|it) should (be|have been)"
         slots: {correction: true}
       - sentences: ["(too|as well)", "[do] [the] same [thing|again|goal] [for|with]"]
         slots: {also: true}
+      - sentences: ["do (that|this)"]
       - sentences:
           - "[<i>] [will|am going to|are going to] (need|want|would like|would love|require) [to have]"
           - "<it> (needs|has|ought|has got) [to (be|have|reach|get)]"
           - "<it> (should|must) (be|have|reach)"
           - "(needs|has) to be"
-          - "(make sure|ensure|be sure|see to it|so) [that] (<it_is>|<it> (has|gets|reaches|will be|will have)|<i> (have|get)|there is) [got]"
+          - "(make sure|ensure|be sure|see to it|so) [that] (<it_is>|<it> (has|gets|reaches|will be|will have)|<i> (have|get|can (drive|go|do))|there is) [got]"
+          - "(have|get|keep|getting|having)"
+          - "<i> (have|need) to (have|be at)"
+          - "(want|need) (<thing>) to (be|have|reach|get to|hit)"
+          - "<it> (only|will) need[s] [to (be|have)]"
           - "(have|get|bring|take|keep) <thing> [back] [up]"
           - "(get|give) (me|us|<thing>)"
           - "(aim|go|plan|shoot) for"
           - "(reach|hit|get [up] to)"
         slots: {want: true}
-      - sentences: ["<now>", "[from] now on", "starting now"]
+      - sentences: ["<now>", "from now [on]", "starting now"]
         slots: {now: true}
       - sentences:
           - "(anyway|regardless [of [the] (price|cost)]|(whatever|no matter) [what] the (price|cost) [is]|whatever it costs|no matter what)"
           - "(even (though|if)|although) it is (<peak>|expensive|not (<off_peak>|cheap))"
           - "[<i>] do not care (about the (price|cost)|what it costs|how much it costs)"
+          - "<i> know (it is|<price> (is|are)) (<peak>|expensive|high|pricey|not (<off_peak>|cheap))"
+          - "(<price> (does not matter|is no object|be damned)|at any (price|cost)|<peak> or not)"
+          - "(override|overriding|bypass) [[the] (schedule|plan|timer)]"
           - "(ignore|ignoring|never mind|forget) the (price[s]|cost|schedule|tariff)"
           - "even (at|during) <peak>"
         slots: {anyway: true}
       - sentences:
           - "(at|on|with) (full|max[imum]) (power|speed|blast)"
-          - "as (fast|quick[ly]) as (possible|you can)"
-          - "(fast|urgently|manually)"
+          - "as (fast|soon) as (possible|you can)"
+          - "(fast|urgently|manually|pronto|stat|without (waiting|delay))"
         slots: {now: true}
       - sentences: ["(only|exclusively)"]
         slots: {only: true}
@@ -94,25 +109,27 @@ intents:
       - sentences: ["[to be] ((fully|completely) charged|filled [up]|charged (fully|completely))"]
         slots: {ready: true, participle: true, percent: 100}
       - sentences:
-          - "[because|as|since|when|for when|before|by the time] (<i_am> (leaving|heading (out|off)|setting (off|out)|off|going out|departing)|<i> [will] [(have|need) to] (leave|depart|head (out|off)|set off|go|be (out|off|gone|on the road))) [for work|to work|home|the house] [early]"
-          - "(leaving|departing|heading out|setting off|leave) [for work]"
+          - "[because|as|since|when|for when|before|by the time] (<i_am> (leaving|heading (out|off)|setting (off|out)|off|going out|departing)|<i> [will] [(have|need|want|plan|have got|would like|am going) to] (leave|depart|head (out|off)|set off|go [out]|hit the road|be (out [the door]|off|gone|on the road))) [for work|to work|home|the house|for <event>|(to|for) the (airport|office|station)] [early|soon|shortly|later|again|in a (bit|minute)]"
+          - "[because|as|since] (<i> have [got]|there is|got) <event> [coming up|ahead|soon|later]"
+          - "(early start|big day|long (drive|trip|day))"
+          - "[before] (leaving|departing|heading (out|off)|setting off|leave|going out|off to work) [for work] [soon]"
         slots: {leaving: true}
 
       # Amounts
       - sentences: ["[at|with|on|of] <amount> [or (so|more)]", "[at] [about|around] {number}"]
       - sentences: ["([up] to|to be [at]|be at) (<amount>|{13..100:percent})", "enough [charge|range|battery] (for|to (drive|go|do|cover)) <range>", "for <range>"]
         slots: {aim: true}
-      - sentences: ["a full (battery|charge|tank|car)", "full (battery|charge|tank)", "all the way [up]", "completely"]
+      - sentences: ["[with|on|to] a full (battery|charge|tank|car)", "full (battery|charge|tank)", "all the way [up]", "completely"]
         slots: {percent: 100}
       - sentences:
           - "(add|put [in]|pump in|stick|squeeze in) [another|an extra|an additional] (<kwh>|<range>) [more] [in]"
-          - "(add|by|another|an extra|an additional) [another|an extra] (<percent>|<kwh>|<range>) [more]"
+          - "(add|by|another|an extra|an additional|put in another) [another|an extra] (<percent>|<kwh>|<range>) [more]"
           - "(<percent>|<kwh>|<range>) (more|extra|added)"
         slots: {add: true}
       - sentences: ["{until} [<it_is> [at|on]|<battery_level> (<reach>|has)|you (reach|hit|get to)] (<percent>|{25..100:percent}|<kwh>) [is reached|charged]"]
       - sentences: ["{until} <it_is> (done|finished|fully charged|charged)"]
         slots: {percent: 100}
-      - sentences: ["after (<kwh>)"]
+      - sentences: ["after (<kwh>|<span>)", "let it (run|charge|go)"]
       - sentences: ["or", "whichever (is|comes) first"]
         slots: {or: true}
 
@@ -194,7 +211,7 @@ lists:
   off_peak_test:
     values:
       - {in: "(it is|we are|this is|now is|<price> (is|are)|<power> is) [now|still|already] [in|on|during|within] (<off_peak>|<cheap> [enough])", out: true}
-      - {in: "(<off_peak> [starts|begins|kicks in|has (started|begun)|is (on|active)]|cheap)", out: true}
+      - {in: "(<off_peak> [start[s]|begin[s]|kick[s] in|(has|have) (started|begun|kicked in)|(is|are) (on|active|in effect|available|running)|appl(y|ies)]|cheap)", out: true}
       - {in: "(it is|we are) not [in|on|at] (<peak>|expensive)", out: true}
       - {in: "(it is|we are|<price> (is|are)|<power> is) [now|still|already] [in|on|at|during] (<peak>|[too] (expensive|high|dear|pricey))", out: false}
       - {in: "(it is|we are) (not|no longer|outside [of]) [in|on] (<off_peak>|cheap) [anymore|any more]", out: false}
@@ -208,6 +225,9 @@ lists:
   negative: {values: [{in: negative, out: below}]}
 
 expansion_rules:
+  event: "[a|an|the|my|our] [very] [early|long|big|important|busy|road|work|morning|school] (meeting|appointment|start|flight|trip|drive|journey|day|shift|interview|commute|errand[s]|run|train [to catch])"
+  appliance: "[the|my|our] (oven|[tumble] dryer|shower|sauna|cooker|stove|washing machine|washer|dishwasher|heater|heat pump|kettle|ac|air con[ditioning]|hot tub|power)"
+  reason: "(<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is enough|that will do|(it|<power>) is (too|so|way too) (expensive|pricey)|<price> (is|are) (too high|crazy|insane)|<i> (need|want|have) [to (use|run)] <appliance>|<i_am> (using|running) <appliance>|<i_am> cooking|<appliance> is (on|running)|<i> (need|want|have) to (unplug [<thing>]|move <car>)|<it_is> (nearly|almost|running) (empty|flat|dead|low)|<car> is (low|empty|flat)|<it> has enough|<i> have enough|<it_is> (full|charged) enough|the (fuse|breaker) keeps tripping|the sun is (out|shining)|it is sunny)"
   falls: "(<is>|am|are|has|have|drops|falls|goes|gets|dips) [still|already|now]"
   test: "({off_peak_test:if_off_peak}|{plugged_test:if_plugged}|{charging_test:if_charging}|<battery_test>|<price_test>|<time_test>)"
   battery_test: "[<battery_level>] ([<falls>] [at] (below|under|less than|lower than) {percent:if_battery_below} [<percent_sign>]|[<falls>] [at] (above|over|more than|higher than) {percent:if_battery_above} [<percent_sign>]|[<falls>] (past|beyond) {25..100:if_battery_above} [<percent_sign>]|(<reach>|<falls> [at|on|at least|charged to|up to]|at) ({percent:if_battery_from} <percent_sign>|{25..100:if_battery_from}) [full|charged|or (more|above|higher)]|[<falls>] {full:if_battery_from}|<falls> [at|to] {percent:if_battery_to} [<percent_sign>] or (less|below|lower))"

@@ -19,26 +19,32 @@ intents:
           - "(<remove>|end|lift|undo|release) [<the>] [manual] (override|pause|hold|stop|boost|suspension) [order]"
           - "(<remove>|end|stop|turn off|switch off|exit) [<the>] (holiday|vacation|away) [mode]"
           - "(follow|stick to|use) [<the>] [normal|usual] (schedule|plan) [again]"
-          - "charge (as (normal|usual|planned|scheduled)|normally|automatically) [again]"
+          - "[let <thing>] charge (as (normal|usual|planned|scheduled)|normally|automatically) [again]"
           - "(i am|we are) (back [home] [from [my|our] (holiday|vacation|trip)] [early]|home again)"
           - "(automatic|auto) [again]"
+          - "(take (over|control|it from here)|take back control|do your (thing|own thing)|(decide|manage it) (yourself|for yourself)) [again]"
+          - "(hand|give) [the] control back"
+          - "(normal|regular) (charging|service|schedule) [again]"
+          - "(pick up where you left off|as you were|business as usual)"
   start:
     data:
       - sentences:
           - "<start> (<charging>|a [new|manual] (charge|charging session)|<charger>|to charge) [up]"
           - "(start|restart) [up] <charger> [up]"
           - "<switch> (on (<charger>|<charging>)|(<charger>|<charging>) on)"
-          - "(get|set|start|have) <thing> (charging|going)"
+          - "(get[ting]|set|start|have|want|need) <thing> (charging|going|to (start charging|start|charge))"
+          - "[<i>] (want|need|would like) (<thing> (charging|to start charging|to charge)|<charging> to (start|begin))"
+          - "(send|give) [some] (power|juice) to <car>"
+          - "<it> needs (a charge|charging|to charge) <now>"
           - "(get|start) <charging> (going|started)"
           - "get charging"
           - "(charger|charging|wallbox|charge|<charger>) (on|start)"
           - "put <thing> on (charge|to charge)"
-          - "(boost|force|quick|fast|bump) (charge|charging)"
+          - "(boost|force|fast|bump|emergency|manual) (charge|charging)"
           - "boost"
-          - "give <thing> (a [quick|little] (boost|top up|charge)|some (juice|charge|power))"
+          - "give <thing> (a [little] (boost|top up|charge)|some (juice|charge|power))"
           - "(let|make) <thing> charge"
-          - "[<i>] (need|want) (a [quick] (charge|top up|boost)|some (charge|juice))"
-          - "override [the] (schedule|plan) and (charge|start [charging])"
+          - "[<i>] (need|want) (a (charge|top up|boost)|some (charge|juice))"
       - sentences: ["(start|begin|go) [<thing> up]", "<switch> [<thing>] on", "(fire <thing> up|kick it off)"]
         slots: {bare: true}
       - sentences: ["(would|do) you mind charging"]
@@ -47,7 +53,7 @@ intents:
         slots: {carry_on: true}
   charge:
     data:
-      - sentences: ["charge [<thing>] [up]", "top [<thing>] (up|off)", "juice [<thing>] up", "(do|schedule|plan) a charge"]
+      - sentences: ["charge [<thing>] [up]", "top [<thing>] (up|off)", "juice [<thing>] up", "(do|schedule|plan|set up|program) a (charge|top up)", "set <thing> to charge"]
       - sentences: ["fill [<thing>] [up]"]
         slots: {fill: true}
   stop:
@@ -60,6 +66,9 @@ intents:
           - "(charger|charging|wallbox|charge|<charger>) (off|stop|pause)"
           - "(hold off|wait) [on|with|to] (<charging>)"
           - "put <charging> on (hold|pause)"
+          - "[<i>] (want|need|would like) (<charging>|<thing>) (to (stop|pause) [charging]|stopped|paused|off)"
+          - "(take a break|give it a (rest|break)|pull the plug|<i_am> done charging)"
+          - "make <thing> stop [charging]"
           - "(cut|kill) the power"
           - "(enough charging|that is enough charging|take a break from charging)"
           - "(keep|leave) (<charger>|<charging>) off"
@@ -117,12 +126,13 @@ intents:
     data:
       - sentences:
           - "(skip[ping]|leave out|miss [out]) [<the>] [next] {details} [<goal>|<charging>|one] [once|this time|this once]"
-          - "(give {details} a miss|sit {details} out)"
+          - "(give [<charging>] {details} a miss|sit {details} out|take {details} off)"
+          - "(ignore|bypass) {details} <goal>"
       - sentences: ["(cancel|scrap|forget [about]) tonight[s] [s] (<charging>)"]
         slots: {days_ahead: 0, part: night}
       - sentences:
           - "(<i> (do not|will not) need|no need for) <car>"
-          - "no need (to charge|for (a charge|charging))"
+          - "(no need (to charge|for (a charge|charging))|no (charge|charging) (needed|required|necessary)|<i> do not need (to charge|a charge|charging)|do not bother charging)"
           - "<i_am> (working from home|not driving|staying [at] home|not going anywhere)"
         slots: {doubt: true}
   away:
@@ -132,14 +142,16 @@ intents:
           - "[set|enable|activate|turn on|start|switch to] (holiday|vacation|away) mode [on]"
           - "(suspend|pause|freeze|hold) [all] [<the>] (goals|schedule[s]|targets|reminders)"
           - "suspend [everything]"
-      - sentences: ["[<i_am>|<i> (get|come)] [coming] (back [home]|return[ing]) [on|at|by] (<day> [{part}]|in <span>)", "<i_am> not back until <day>"]
+          - "(put|pause) (everything|[all] [<the>] (goals|schedule[s])) on hold"
+      - sentences: ["[<i_am>|<i> (get|come)] [coming] (back [home]|return[ing]) [on|at|by] (<day> [{part}]|in <span>)", "(<i_am> not|<i> will not be) (back|home) (until|before) <day> [{part}]"]
         slots: {until: true}
   battery:
     data:
       - sentences:
-          - "(<it>|[<the>] [current] [car [s]] (battery (level|percentage|charge)|charge level|soc|state of charge|charge|level)) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|(has|s) [only] [got]) [only] <any_percent> [left|remaining|charged|full|battery|charge] [left] [<now>]"
+          - "(<it>|[<the>] [car [s]] (dash[board]|display|screen|app|gauge)|[<the>] [current] [car [s]] (battery (level|percentage|charge)|charge level|soc|state of charge|charge|level)) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|reports|(has|s) [only] [got]) [only] <any_percent> [left|remaining|charged|full|battery|charge] [left] [in (it|the (battery|tank))] [<now>]"
           - "[<the>] [current] [{car}] (battery [level]|soc|state of charge|charge level|level) [now] [at|,|=] <any_percent> [<now>]"
-          - "<car> (at|on) <any_percent> [<now>]"
+          - "(<car> (at|on)|sitting (at|on)) <any_percent> [<now>]"
+          - "there is [only] <percent> [left] in <car>"
           - "((i am|we are) [now|only] (at|on|down to)|<i> [only] (have [got]|got) [only]) <any_percent> [battery|charge] [left|remaining] [<now>]"
           - "[only] <percent> [battery|charge] (left|remaining)"
           - "(set|update|correct|record) [<the>] [current] [car [s]] (battery [level|percentage]|soc|state of charge|current (level|charge)) [to|as|at] <any_percent>"

@@ -63,8 +63,9 @@ intents:
           - "how much (power|current) is <subject> (drawing|pulling|using|taking|getting|delivering|charging (at|with))"
           - "[<what_is>] [the] [current] (charging|charge) (power|speed|rate|current)"
           - "(is anything|(which|what) car is) (charging|plugged in|connected)"
-          - "[<car>] [still] (charging|plugged in) [<now>] ?"
           - "(are there|is there) any (problem[s]|fault[s]|error[s]|warning[s])"
+      - sentences: ["[<car>] [still] (charging|plugged in) [<now>] ?"]
+        slots: {elliptic: true}
       - sentences:
           - "[<what_is>|how high is] <level> [is] [at|on|like|looking]"
           - "[<tell>] how (full|charged|empty|low) (is <it>|<it_is>)"

@@ -19,6 +19,8 @@ spellings:
   'won\x27?t': will not
   'can\x27?t|cannot': can not
   '(do|does|did|is|are|was|has|have|would|should|could|need)n\x27?t': '\1 not'
+  'c\x27?mon': come on
+  'alrighty?': alright
   'wanna': want to
   'gonna': going to
   'gotta': have to
@@ -52,7 +54,7 @@ spellings:
   'a fortnight': two weeks
 
 skip_words: [please, kindly, just, um, umm, uh, uhh, er, erm, uhm, ah, hmm, really, basically, simply, quickly, exactly,
-  bloody, damn, darn, currently, definitely, roughly, approximately, approx, ish, ever]
+  bloody, damn, darn, currently, definitely, roughly, approximately, approx, ish, ever, honestly, literally, obviously, freaking, fucking, stupid, lovely, quick, absolutely, totally, somehow]
 
 lists:
   half: {values: [am, pm]}
@@ -123,7 +125,7 @@ lists:
   and_a_half: {values: [{in: and a half, out: 30}]}
   level:
     values:
-      - {in: "([completely|totally] full [up]|[the] max[imum]|the brim|hundred percent|fully)", out: 100}
+      - {in: "([completely] full [up]|[the] max[imum]|the brim|hundred percent|fully)", out: 100}
       - {in: "half [full|way]", out: 50}
       - {in: "three quarters [full]", out: 75}
   minus: {values: [{in: "(minus|negative|-)", out: true}]}
@@ -163,22 +165,22 @@ expansion_rules:
   the: "(the|my|our|this)"
   i: "(i|we)"
   i_am: "(i am|we are|i will be|we will be)"
-  car: "([<the>] ([electric] car[s]|ev|vehicle|van|truck|[car [s]] battery)|[<the>] {car} [car] [[s] battery])"
+  car: "([<the>] ([electric] (car[s]|vehicle[s])|ev|van|truck|motor|ride|[car [s]|ev|vehicle [s]] battery)|[<the>] {car} [car] [[s] battery])"
   charger: "([<the>] [car|ev] (charger|wallbox|charge point|chargepoint|charging (station|point)|evse)|[<the>] [charger] {charger} [charger|wallbox|one])"
   it: "(it|she|<car>)"
   thing: "(it|her|<car>|<charger>)"
   is: "(is|s)"
   it_is: "(<it> <is>|they are)"
   charging: "([the|all|any|my|this] [car|ev] [current] (charging|charge) [session|process]|[the] session)"
-  power: "[the] (electricity|power|energy|juice|tariff)"
+  power: "[the] (electricity|electric|leccy|power|energy|juice|tariff|grid)"
   price: "[the|my|our] [current] [electricity|power|energy|spot|unit|kwh] (price[s]|rate[s]|tariff|cost)"
-  off_peak: "[the|an|a] (off peak|(cheap|low|night|overnight|reduced) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [period[s]|hours|time[s]|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
-  peak: "[the|a] [on] peak [period[s]|hours|time[s]|rate[s]|price[s]|pricing|tariff]"
-  cheap: "(cheap|cheaper|low|lower|inexpensive)"
+  off_peak: "[the|an|a|my|our] (off peak|(cheap|cheaper|low|lower|night|night time|nighttime|overnight|reduced|economy|discount[ed]|low (cost|price|rate)|cheap (rate|night)) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [period[s]|hours|time[s]|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
+  peak: "[the|a] ([on] peak|(expensive|high|day|daytime) (rate[s]|tariff|hours)) [period[s]|hours|time[s]|rate[s]|price[s]|pricing|tariff]"
+  cheap: "(cheap|cheaper|low|lower|inexpensive|affordable)"
   goal: "([charge|charging|departure|battery] (goal[s]|target[s]|deadline[s]|schedule[s]|timer[s])|departure [time[s]]|(scheduled|planned) (charge[s]|charging))"
   set: "(set|put|make|change|switch|turn|move|update|adjust|flip)"
   remove: "(cancel|clear|delete|remove|drop|scrap|forget [about]|erase|wipe|ditch|get rid of|reset|kill|bin|scratch|unset|disable)"
-  about: "(about|around|at least|like|say|a minimum of|min|minimum|some|a good)"
+  about: "(about|around|at least|no less than|a full|only|close to|like|say|a minimum of|min|minimum|some|a good)"
   percent_sign: "(%|percent)"
   percent: "[<about>] ({percent} <percent_sign>|{level:percent})"
   any_percent: "(<percent>|[<about>] {percent})"
@@ -198,5 +200,5 @@ expansion_rules:
   span: "[the next|another|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [more] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{count:span_minutes} [more] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} (day[s]|nights)|{count:span_weeks} week[s]|{a:span_weeks} week|{a:span_days} day)"
   now: "(now|right now|right away|straight away|straightaway|immediately|at once|asap|as soon as possible|this instant|this minute|instantly|at the moment|atm|at present|for now|for the moment|for the time being|already|yet|still)"
   if: "([but] (if|provided [that]|providing|assuming|in case|on condition that)|{while:during}|[but] {once:when}|{whenever:always})"
-  reach: "((reach|hit)[s|es]|(get[s]|goes|climbs) [up] to|(has|have) (reached|hit|got to))"
+  reach: "((reach|hit)[s|es]|(get[s]|goes|climbs|comes|rises) [up] to|(has|have|is|s) (reached|hit|got to|gotten to)|exceeds|passes|crosses|tops)"
   battery_level: "(<it>|[the] (charge|level|soc|state of charge|battery level|charge level)|<i>)"
