@@ -208,14 +208,15 @@ class CarCharger:
     @function
     async def history(
         self,
-        start: Annotated[Moment | None, "ISO 8601; defaults to 30 days before the end"] = None,
+        start: Annotated[Moment | None, "ISO 8601"] = None,
         end: Annotated[Moment | None, "ISO 8601, excluded"] = None,
+        days: Annotated[int, Field(ge=1, le=36_500), "Without a start, this many days before the end"] = 30,
         limit: Annotated[int, Field(ge=0, le=1000), "How many charges to list; the totals cover all"] = 20,
         charger: str | None = None,
         car: str | None = None,
     ) -> History:
         """Past charges, with their total energy, cost and saving."""
-        return await self._charging.history(self._moment(start), self._moment(end), charger, car, limit)
+        return await self._charging.history(self._moment(start), self._moment(end), charger, car, limit, days)
 
     @function
     async def cars(self) -> tuple[CarView, ...]:

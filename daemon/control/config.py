@@ -64,6 +64,11 @@ class HomeConfig(Section):
     data_dir: Path | None = None
     """Where state is kept. By default systemd's state directory, else `~/.local/state/nightwatt`."""
 
+    @property
+    def stated_currency(self) -> str | None:
+        """Prices can be checked only against a currency that the user has named."""
+        return self.currency if "currency" in self.model_fields_set else None
+
 
 class Preferences(Section):
     min_percent: Percent | None = None

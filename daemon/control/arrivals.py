@@ -1,0 +1,172 @@
+"""Stays begin and end here, and with them the orders and goals that last a stay."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from daemon.control.bay import Bay
+from daemon.control.cars import KnownCar
+from daemon.control.draw import QUIET_S, Offer, is_drawing
+from daemon.control.identity import possible_cars
+from daemon.control.outlook import at_once
+from daemon.control.site import Site
+from daemon.control.snapshot import Seat
+from daemon.control.stay import Awaited, Stay
+from daemon.control.wishes import Order, Owner, Wishes, in_force
+from daemon.domain.events import Event
+from daemon.domain.times import next_time_of_day
+from daemon.store.history import Charge, save_charge
+
+LONG_ABSENCE = timedelta(hours=2)
+MET_WITHIN_KWH = 0.5
+LEAST_CHARGE_KWH = 0.01
+
+
+def follow_stay(site: Site, bay: Bay, now: datetime, time: float) -> None:
+    if bay.state.reachable is False or time < bay.read_at:
+        return
+    if bay.plugged is False:
+        bay.was_empty = True
+        if bay.stay:
+            _end(site, bay, now, is_seen=True)
+            site.news.append(Event("unplugged", f"The car has left {bay.name}.", bay.name))
+        return
+    if bay.stay and (ended := _presumed_end(site, bay, bay.stay, now)):
+        _end(site, bay, ended, is_seen=False)
+        bay.was_empty = bay.plugged is None
+    if bay.stay is None:
+        began = max(now, site.clock_watch.latest.at) if not site.clock_watch.is_trusted else now
+        bay.stay, bay.offer, bay.wakes, bay.has_asked = Stay(began, began), Offer(), 0, False
+        if bay.was_empty:
+            bay.since = time
+        if bay.was_empty and bay.plugged:
+            site.news.append(Event("plugged_in", f"A car is plugged in at {bay.name}.", bay.name))
+        site.save_bay(bay)
+    bay.stay.seen = max(bay.stay.seen, now) if not site.clock_watch.is_trusted else now
+
+
+def cars_for(site: Site, bay: Bay, wishes: Wishes) -> list[KnownCar]:
+    said, own = wishes[bay.owner].car, site.config.chargers[bay.name].car
+    if bay.stay is None:  # the one that is expected
+        return [site.cars[name]] if (name := said or own) in site.cars else _unless_several(site, said)
+    elsewhere = () if own or len(site.cars) < 2 else _cars_elsewhere(site, bay, wishes)
+    return possible_cars(site.cars, said=said, tag=bay.state.tag, own=own, so_far=bay.stay.car, elsewhere=elsewhere)
+
+
+def follow_car(site: Site, bay: Bay, now: datetime, time: float) -> None:
+    bay.cars = cars_for(site, bay, site.wishes)
+    if (stay := bay.stay) is None:
+        return
+    stay.car = bay.cars[0].name if len(bay.cars) == 1 else None
+    drawing, trace = is_drawing(bay.state), site.memory.traces[bay.name]
+    for car in bay.cars:
+        car.read_into(stay, bay.since, now, bool(drawing))
+    bay.follow_offer(trace, time)
+    if drawing:
+        stay.intake.done, bay.wakes = False, 0
+        if bay.offer.setting and time >= bay.offer.steady_at and bay.state.confirmed and trace.rule != "preheating":
+            reading = stay.readings.get(stay.car or "")
+            stay.intake.observe(bay.wiring, bay.state, bay.offer.setting, reading and reading.percent)
+    elif bay.offer.was_taken and bay.offer.quiet_s(time) >= QUIET_S and trace.rule != "preheating":
+        stay.intake.done = True
+
+
+def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
+    """End what has run its course. Say whether that changed the wishes."""
+    wish = before = site.wishes[bay.owner]
+    demand, stay = seat.demand, bay.stay
+    if stay is None:
+        return False
+    if wish.stop_at and not demand.stop_kwh:
+        wish = replace(wish, stop_at=None, order=Order("stop", wish.stop_at.until))
+    elif demand.order and demand.order.kind == "start":
+        is_done = stay.intake.done and bay.offer.quiet_s(site.clock.time()) >= QUIET_S
+        if is_done or not demand.order_kwh:
+            wish = replace(wish, order=None)
+    if (awaited := stay.awaited) and now >= awaited.by:
+        missing_kwh = site.situation(bay, demand.car).missing_kwh(awaited.level, demand.battery)
+        is_met = missing_kwh <= MET_WITHIN_KWH or (stay.intake.done and not (demand.battery and demand.battery.proven))
+        wish = replace(wish, met=is_met, missed=None if is_met else awaited.level)
+        if not is_met and seat.plugged:
+            message = f"{awaited.level} was due now, and about {missing_kwh:.0f} kWh are missing. "
+            key = f"missed {bay.name} {awaited.by}"
+            site.news.append(Event("goal_missed", f"{message}I will go on off-peak.", bay.name, True, True, key))
+    elif wish.missed and not demand.off_peak_kwh:
+        wish = replace(wish, met=True, missed=None)
+    due = demand.dues[0] if demand.dues else None
+    stay.awaited = Awaited(due.by, due.goal.level) if due and due.goal else None
+    if stay.ends is None or now < stay.ends:
+        stay.ends = demand.departure
+    site.set_wish(bay.owner, wish)
+    return wish is not before
+
+
+def record_charge(site: Site, bay: Bay, plug_out: datetime | None = None) -> Charge | None:
+    if (stay := bay.stay) is None:
+        return None
+    car, used_kwh = site.cars.get(stay.car or ""), stay.kwh
+    if car and (first := stay.first_readings.get(car.name)) and first.mark and car.habits.traits.left_percent:
+        used_kwh = max(0.0, (car.habits.traits.left_percent - first.percent) * car.kwh_per_percent + first.mark.kwh)
+    if stay.kwh < LEAST_CHARGE_KWH and (plug_out is None or used_kwh < 1):
+        return None
+    at_once_cost = stay.cost  # where the time of plug-in is unknown, no saving is claimed
+    if bay.wiring.abilities.senses_plug:
+        power_kw = stay.intake.best_kw or bay.wiring.kw(bay.wiring.max_a, stay.intake.phases or bay.wiring.phases)
+        at_once_cost = sum(run.kwh * run.price for run in at_once(site.tariff, stay.began, stay.kwh, power_kw))
+    charge = Charge(
+        bay.name, stay.car, stay.began, plug_out, stay.kwh, stay.cost, at_once_cost, stay.solar_kwh, used_kwh
+    )
+    site.documents.add(save_charge(charge), key=(bay.name, stay.began))
+    return charge
+
+
+def _unless_several(site: Site, said: str | None) -> list[KnownCar]:
+    return list(site.cars.values()) if len(site.cars) == 1 and said is None else []
+
+
+def _cars_elsewhere(site: Site, bay: Bay, wishes: Wishes) -> set[str]:
+    others = (other for other in site.bays.values() if other is not bay and other.plugged)
+    return {name for other in others if other.stay and (name := wishes[other.owner].car or other.stay.car)}
+
+
+def _presumed_end(site: Site, bay: Bay, stay: Stay, now: datetime) -> datetime | None:
+    """When the car may have left and come back without the charger telling."""
+    if not site.clock_watch.is_trusted:
+        return None
+    if now - stay.seen > LONG_ABSENCE:
+        usual = next_time_of_day(site.config.home.departure, stay.seen, site.zone)
+        if now > min(usual, stay.ends or usual):
+            return stay.seen
+    if bay.plugged is None:
+        drawing = is_drawing(bay.state)
+        has_come_back = (stay.intake.done and drawing) or any(car.has_arrived for car in bay.cars)
+        if has_come_back or (stay.ends is not None and now >= stay.ends and not drawing):
+            return now
+    return None
+
+
+def _end(site: Site, bay: Bay, at: datetime, *, is_seen: bool) -> None:
+    stay, wish = bay.stay, site.wishes[bay.owner]
+    assert stay is not None
+    charge = record_charge(site, bay, max(at, stay.began))
+    car = site.cars.get(stay.car or "")
+    if car or not site.cars:  # a guest teaches nothing
+        _learn(site, bay, stay, car, charge, at)
+    orders = (None, None) if is_seen else (in_force(wish.order, at), in_force(wish.stop_at, at))
+    site.set_wish(bay.owner, replace(wish, order=orders[0], stop_at=orders[1], car=None, missed=None, met=False))
+    bay.stay = None
+    site.save_bay(bay)
+
+
+def _learn(site: Site, bay: Bay, stay: Stay, car: KnownCar | None, charge: Charge | None, at: datetime) -> None:
+    owner = Owner("car", car.name) if car else bay.owner
+    habits, first = site.habits[owner], stay.first_readings.get(stay.car or "")
+    habits.traits.learn_intake(bay.name, stay.intake, stay.kwh, first)
+    habits.traits.left_at = at
+    if car:
+        battery = car.battery(stay, site.wishes[owner].battery, at)
+        habits.traits.left_percent = battery.percent if battery.proven else None
+        if first:
+            habits.traits.learn_losses(first, stay.readings[car.name], car.config.capacity_kwh)
+    if charge:
+        habits.learn(charge)
+    site.save_traits(owner)

@@ -1,0 +1,93 @@
+"""One charger as it is followed from pass to pass: its energy, and the stay on it."""
+
+import math
+from datetime import datetime, timedelta
+from statistics import fmean
+
+from daemon.control.cars import KnownCar
+from daemon.control.draw import Offer, is_drawing
+from daemon.control.habits import Habits
+from daemon.control.metering import Odometer
+from daemon.control.snapshot import Trace
+from daemon.control.stay import Stay
+from daemon.control.wiring import Wiring
+from daemon.control.wishes import Owner
+from daemon.domain.prices import Tariff
+from devices.contracts import Charger, ChargerState
+
+READING_S = 3.0  # for a charger's other reports to follow its first
+LONG_GAP = timedelta(minutes=10)
+
+
+class Bay:
+    def __init__(self, device: Charger, wiring: Wiring, odometer: Odometer, stay: Stay | None) -> None:
+        self.device, self.wiring, self.name = device, wiring, wiring.name
+        self.owner = Owner("charger", wiring.name)
+        self.odometer, self.stay = odometer, stay
+        self.habits = Habits()  # of whatever comes here where no car is known
+        self.state = ChargerState()
+        self.offer = Offer()
+        self.cars: list[KnownCar] = []  # that it may be
+        self.since = -math.inf  # the stay's monotonic start, unless the car was there before us
+        self.read_at = math.inf
+        self.was_empty = False
+        self.wakes = 0
+        self.has_asked = False  # for a battery reading
+        self.saved_kwh = odometer.total_kwh
+        self._flowing_kw = 0.0
+        self._accounted: tuple[datetime, float] | None = None
+
+    @property
+    def plugged(self) -> bool | None:
+        if self.state.plugged is None and self.wiring.abilities.senses_plug and self.state.reachable is False:
+            return self.stay is not None or None
+        return self.state.plugged
+
+    def listen(self, time: float) -> None:
+        self.state = state = self.device.state
+        if (state.reachable, state.plugged, state.enabled) != (None, None, None):
+            is_whole = state.plugged is not None or not self.wiring.abilities.senses_plug or state.reachable is False
+            self.read_at = min(self.read_at, time if is_whole else time + READING_S)
+
+    def account(self, now: datetime, time: float, trace: Trace, tariff: Tariff, solar_share: float) -> None:
+        """Book the energy since the last pass at the price that held then."""
+        state, wiring, odometer = self.state, self.wiring, self.odometer
+        before, before_time = self._accounted or (now, time)
+        self._accounted = now, time
+        flowed_kwh, counted_at = self._flowing_kw * (time - before_time) / 3600, odometer.counter_at
+        kwh = odometer.advance(flowed_kwh, state.energy_total_kwh, now, wiring.kw(wiring.max_a, wiring.phases))
+        if kwh:
+            slot = tariff.at(before)
+            price = slot.price + solar_share * (slot.export_price - slot.price)
+            if counted_at and kwh > flowed_kwh + 1 and now - counted_at > LONG_GAP:
+                price, solar_share = self._price_while_away(tariff, max(counted_at, now - timedelta(days=7)), kwh), 0.0
+            odometer.total_cost += kwh * price
+            if self.stay:
+                self.stay.kwh += kwh
+                self.stay.cost += kwh * price
+                self.stay.solar_kwh += kwh * solar_share
+        self.expect(trace)
+
+    def expect(self, trace: Trace) -> None:
+        """A charger that measures nothing is taken to give what it offers."""
+        state = self.state
+        if state.power_kw is not None or not state.reachable or self.wiring.abilities.measures_power:
+            self._flowing_kw = max(0.0, state.power_kw or 0.0)
+        else:
+            is_on = state.enabled is not False and state.charging is not False and state.plugged is not False
+            self._flowing_kw = self.wiring.kw(trace.current_a, trace.want.phases) if is_on else 0.0
+
+    @property
+    def flowing_kw(self) -> float:
+        return self._flowing_kw
+
+    def follow_offer(self, trace: Trace, time: float) -> None:
+        state = self.state
+        is_offered = trace.current_a and state.reachable and state.enabled is not False and self.plugged is not False
+        self.offer.follow((trace.current_a, trace.want.phases) if is_offered else None, is_drawing(state), time)
+
+    def _price_while_away(self, tariff: Tariff, since: datetime, kwh: float) -> float:
+        """A charger that is left alone carries on, so the energy flowed at the start of the gap."""
+        hours = kwh / self.wiring.kw(self.wiring.max_a, self.wiring.phases)
+        slots = tariff.slots(since, since + timedelta(hours=hours))
+        return fmean([slot.price for slot in slots], [(slot.end - slot.start).total_seconds() for slot in slots])

@@ -1,0 +1,191 @@
+"""What the wishes for a charger and its car come to in kWh from the wall, as of now."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from daemon.control.cars import Battery, KnownCar
+from daemon.control.config import ChargerConfig, Preferences, SiteConfig
+from daemon.control.habits import Habits
+from daemon.control.stay import Stay
+from daemon.control.views import LimitsView, Mode
+from daemon.control.wishes import NO_WISH, Goal, Level, Order, Owner, Wish, Wishes, in_force
+from daemon.domain.prices import Slot
+from daemon.domain.times import next_time_of_day
+
+HORIZON = timedelta(days=7)  # a goal further off than this must not keep the car empty meanwhile
+NOTHING_KWH = 0.005
+_CONFIGURABLE = tuple(Preferences.model_fields)
+
+
+class Due(NamedTuple):
+    by: datetime
+    kwh: float  # still missing
+    goal: Goal | None = None  # None for the driver's usual need
+
+
+class Demand(NamedTuple):
+    car: KnownCar | None
+    habits: Habits
+    battery: Battery | None
+    limits: LimitsView
+    mode: Mode
+    order: Order | None
+    order_kwh: float  # until a start order has reached its level
+    reserve_kwh: float
+    dues: tuple[Due, ...]  # soonest first
+    need_kwh: float  # the largest of them
+    departure: datetime
+    room_kwh: float  # up to the fill level or the car's limit; infinite while that cannot be told
+    full_kwh: float  # a guess at what the car would take if left to itself
+    stop_kwh: float  # until a stop that waits for its level
+    fills: bool  # the plan may go beyond the need where that is cheap
+    off_peak_kwh: float  # to offer whenever it is off-peak, whatever the plan
+
+    @property
+    def has_goal(self) -> bool:
+        return bool(self.dues) and self.dues[0].goal is not None
+
+    def allows(self, slot: Slot) -> bool:
+        cap = self.limits.max_price
+        return (cap is None or slot.price <= cap) and (slot.off_peak or not self.limits.off_peak_only)
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """A charger with one car in mind."""
+
+    site: SiteConfig
+    has_solar: bool
+    on_windows: bool
+    charger: str
+    stay: Stay | None
+    car: KnownCar | None
+    habits: Habits
+
+    def demand(self, wishes: Wishes, now: datetime, *, trust_clock: bool = True) -> Demand:
+        car, config = self.car, self.site.chargers[self.charger]
+        here = wishes.get(Owner("charger", self.charger), NO_WISH)
+        own = wishes.get(Owner("car", car.name), NO_WISH) if car else NO_WISH
+        battery = car.battery(self.stay, own.battery, now) if car else None
+        limits, mode = _limits(config, here, car, own, now), here.mode or config.mode
+        zone, order, stop_at = self.site.home.timezone, in_force(here.order, now), in_force(here.stop_at, now)
+        departure = next_time_of_day((car and car.config.departure) or self.site.home.departure, now, zone)
+        room_kwh = self._kwh_to_proven(limits.fill_percent or 100.0, battery)
+        goals = [*here.goals_due(now, zone), *own.goals_due(now, zone)] if trust_clock else []
+        dues = [Due(by, self._need_kwh(goal.level, battery), goal) for by, goal in goals if by < now + HORIZON]
+        dues.sort(key=lambda due: due.by)
+        has_default = mode == "smart" and not (dues or here.met or here.missed)
+        on_windows_alone = self.on_windows and not self.has_solar
+        off_peak_kwh = self.missing_kwh(here.missed, battery) if here.missed else 0.0
+        if has_default and on_windows_alone:
+            off_peak_kwh = room_kwh
+        elif (has_default and self._is_done and self._usual_left_kwh > 0) or self._needs_proof(dues, battery):
+            off_peak_kwh = math.inf
+        # Under a peak fee, off-peak charging gets only what is paid for already, so the need must be planned too.
+        if has_default and (not on_windows_alone or self.site.tariff.peak_fee):
+            dues = [Due(departure, 0.0 if self._is_done else _rounded(min(room_kwh, self._usual_left_kwh)))]
+        need_kwh = max((due.kwh for due in dues), default=0.0)
+        full_kwh = self._kwh_to(100.0, battery) if battery else max(need_kwh, self.habits.usual_kwh)
+        fills = limits.fill_below_price is not None or (
+            mode == "smart"
+            and not self.has_solar
+            and (not self.on_windows if has_default else limits.fill_percent is not None and room_kwh < math.inf)
+        )
+        return Demand(
+            car=car,
+            habits=self.habits,
+            battery=battery,
+            limits=limits,
+            mode=mode,
+            order=order,
+            order_kwh=self.missing_kwh(order.level, battery) if order and order.level else math.inf,
+            reserve_kwh=self._reserve_kwh(limits.min_percent, battery),
+            dues=tuple(dues),
+            need_kwh=need_kwh,
+            departure=dues[0].by if dues else departure,
+            room_kwh=room_kwh,
+            full_kwh=0.0 if self._is_done else full_kwh,
+            stop_kwh=self._kwh_to_proven(stop_at.level.percent, battery) if stop_at and stop_at.level else math.inf,
+            fills=fills and room_kwh > 0 and not self._is_done,
+            off_peak_kwh=off_peak_kwh,
+        )
+
+    def missing_kwh(self, level: Level, battery: Battery | None) -> float:
+        if level.percent is None:
+            missing_kwh = (level.energy_kwh or 0.0) - (self.stay.kwh_since(level.mark) if self.stay else 0.0)
+            return _rounded(min(missing_kwh, self._kwh_to_proven(100.0, battery)))
+        if battery is None:
+            return _rounded(self._usual_left_kwh)
+        missing_kwh = self._kwh_to(level.percent, battery)
+        if missing_kwh or battery.proven or battery.guessed or self.stay is None:
+            return missing_kwh
+        return _rounded(self._usual_left_kwh)  # an old reading cannot mean done
+
+    def _need_kwh(self, level: Level, battery: Battery | None) -> float:
+        # A car that has stopped by itself is full, unless its battery says otherwise.
+        if self._is_done and not (level.percent is not None and battery and battery.proven):
+            return 0.0
+        return self.missing_kwh(level, battery)
+
+    def _needs_proof(self, dues: list[Due], battery: Battery | None) -> bool:
+        """A car that reports will do so once it charges. For another, the estimate comes first."""
+        if self._is_done:  # it may only have paused
+            return any(self.missing_kwh(due.goal.level, battery) for due in dues if due.goal)
+        if self.stay is None or (battery and battery.proven):
+            return False
+        in_percent = any(due.goal and due.goal.level.percent is not None for due in dues)
+        return in_percent and (bool(self.car and self.car.device) or not any(due.kwh for due in dues))
+
+    def _reserve_kwh(self, min_percent: float | None, battery: Battery | None) -> float:
+        if min_percent is None or battery is None or battery.shown is None:
+            return 0.0
+        return self._kwh_to(min_percent, battery._replace(percent=battery.shown))
+
+    def _kwh_to(self, percent: float, battery: Battery) -> float:
+        assert self.car is not None
+        return _rounded((min(percent, self.car.limit_percent) - battery.percent) * self.car.kwh_per_percent)
+
+    def _kwh_to_proven(self, percent: float | None, battery: Battery | None) -> float:
+        if percent is None or battery is None or not battery.proven:
+            return math.inf
+        return self._kwh_to(percent, battery)
+
+    @property
+    def _usual_left_kwh(self) -> float:
+        return self.habits.usual_kwh - (self.stay.kwh if self.stay else 0.0)
+
+    @property
+    def _is_done(self) -> bool:
+        return self.stay is not None and self.stay.intake.done
+
+
+def urgency(demand: Demand, now: datetime) -> tuple[bool, float]:
+    """Higher for the needier car."""
+    rates = (due.kwh / (due.by - now).total_seconds() for due in demand.dues)
+    return demand.has_goal and demand.need_kwh > 0, max(rates, default=0.0) + demand.reserve_kwh
+
+
+def _rounded(kwh: float) -> float:
+    return kwh if kwh > NOTHING_KWH else 0.0
+
+
+def _limits(config: ChargerConfig, here: Wish, car: KnownCar | None, own: Wish, now: datetime) -> LimitsView:
+    values = _configured(config) | (_configured(car.config) if car else {})
+    return _as_view({**values, **here.limits_at(now), **own.limits_at(now)})
+
+
+def _configured(preferences: Preferences) -> dict[str, float | None]:
+    return {name: value for name in _CONFIGURABLE if (value := getattr(preferences, name)) is not None}
+
+
+def _as_view(values: Mapping[str, float | None]) -> LimitsView:
+    return LimitsView(
+        values.get("min_percent"),
+        values.get("fill_percent"),
+        values.get("max_price"),
+        values.get("fill_below_price"),
+        bool(values.get("off_peak_only")),
+    )

@@ -1,0 +1,110 @@
+"""Following the surplus, with delays that ride out clouds."""
+
+import math
+from collections.abc import Sequence
+
+from daemon.control.loads import LOST_S, is_live
+from daemon.control.rules import as_found
+from daemon.control.snapshot import Alarm, Memory, Seat, Snapshot, Sun, Tier, Trace, Want
+from daemon.control.wiring import MAIN
+
+ADJUST_S = 10.0  # for the car and the meter to show the last adjustment
+THREE_PHASE_MARGIN = 1.1
+_OPEN_TO_SUN = frozenset({"plan_later", "price_cap", "no_surplus", "held", "done"})
+
+
+def surplus_kw(snapshot: Snapshot, memory: Memory) -> float | None:
+    """What the chargers could take without the grid or a home battery giving anything."""
+    load = memory.loads.get(MAIN)
+    if load is None or not is_live(load, snapshot.time, LOST_S):
+        return None
+    spare_kw = -load.latest_kw
+    for name in snapshot.supply.batteries:
+        battery = snapshot.meters[name]
+        if battery.power_kw is not None and snapshot.time - (battery.read_at or -math.inf) < LOST_S:
+            goes_first = (battery.battery_percent or 0.0) < snapshot.supply.solar.battery_first_percent
+            spare_kw -= max(0.0, battery.power_kw) if goes_first else battery.power_kw
+    return spare_kw
+
+
+def with_surplus(
+    wants: Sequence[Want], snapshot: Snapshot, memory: Memory, alarm: Alarm
+) -> tuple[list[Want], dict[str, Sun]]:
+    wants, suns = list(wants), dict[str, Sun]()
+    takers = [index for index, seat in enumerate(snapshot.seats) if _takes_sun(seat, wants[index], snapshot)]
+    if not takers:
+        return wants, suns
+    spare_kw = surplus_kw(snapshot, memory)
+    if spare_kw is None:
+        is_starting = snapshot.time < memory.started_at + LOST_S and snapshot.supply.circuits[MAIN].meter
+        for index in takers if is_starting else ():
+            seat = snapshot.seats[index]
+            if memory.traces[seat.wiring.name].want.rule == "waiting" and seat.state.charging:
+                wants[index] = as_found(seat, "waiting")
+        return wants, suns
+    seats = snapshot.seats
+    spare_kw -= sum(seat.state.power_kw or 0.0 for index, seat in enumerate(seats) if index not in takers)
+    takers.sort(key=lambda index: _turn(seats[index], wants[index], memory.traces[seats[index].wiring.name]))
+    for index in takers:
+        seat, want = seats[index], wants[index]
+        if want.rule == "plan":
+            topped_a = max(want.most_a, seat.wiring.at_most(seat.amps(spare_kw, want.phases)))
+            want = want._replace(most_a=topped_a)
+        else:
+            trace = memory.traces[seat.wiring.name]
+            want, suns[seat.wiring.name] = _follow(seat, want, trace, spare_kw, snapshot, alarm)
+        wants[index] = want
+        if not seat.is_idle:
+            spare_kw -= min(seat.max_kw, seat.kw(want.most_a, want.phases))
+    return wants, suns
+
+
+def _takes_sun(seat: Seat, want: Want, snapshot: Snapshot) -> bool:
+    demand = seat.demand
+    is_open = want.rule == "plan" or (want.rule in _OPEN_TO_SUN and bool(demand.room_kwh or demand.need_kwh))
+    return is_open and (snapshot.supply.has_solar or demand.mode == "solar")
+
+
+def _turn(seat: Seat, want: Want, trace: Trace) -> tuple[object, ...]:
+    is_off = not trace.want.current_a
+    return want.rule != "plan", -seat.wiring.priority, seat.is_idle, not seat.demand.need_kwh, is_off
+
+
+def _follow(
+    seat: Seat, want: Want, trace: Trace, spare_kw: float, snapshot: Snapshot, alarm: Alarm
+) -> tuple[Want, Sun]:
+    wiring, time, sun, settings = seat.wiring, snapshot.time, trace.sun, snapshot.supply.solar
+    was_following = trace.want.rule == "solar"
+    present = trace.want.phases if trace.want.current_a else 0
+    called = _phases_for(seat, spare_kw, present)
+    if called == present:
+        sun = sun._replace(phases=called, since=math.inf)
+    elif present and not was_following:
+        present = called  # the delays serve the sun, and do not prolong a charge that was bought
+    else:
+        if sun.since == math.inf or (called > present) != (sun.phases > present):
+            sun = sun._replace(since=time)
+        sun = sun._replace(phases=called)
+        due = sun.since + (settings.stop_delay_s if present else settings.start_delay_s)
+        alarm.by(due)
+        if time >= due:
+            present, sun = called, sun._replace(since=math.inf)
+    if not present:
+        return want, sun
+    current_a = wiring.at_most(seat.amps(spare_kw, present)) or wiring.min_a
+    if was_following and present == trace.want.phases and current_a != trace.want.current_a:
+        if time < sun.adjusted_at + ADJUST_S:
+            alarm.by(sun.adjusted_at + ADJUST_S)
+            return trace.want, sun
+        sun = sun._replace(adjusted_at=time)
+    return Want("solar", current_a, current_a, present, Tier.SURPLUS), sun
+
+
+def _phases_for(seat: Seat, spare_kw: float, present: int) -> int:
+    wiring = seat.wiring
+    least_kw = seat.kw(wiring.min_a, seat.phases)
+    if not wiring.abilities.switches_phases or seat.car_phases == 1:
+        return seat.phases if spare_kw >= least_kw else 0
+    if spare_kw >= least_kw * (1 if present == seat.phases else THREE_PHASE_MARGIN):
+        return seat.phases
+    return 1 if spare_kw >= seat.kw(wiring.min_a, 1) else 0
