@@ -20,6 +20,7 @@ from daemon.planning.backtest.policies import Nightwatt, Setting
 from daemon.planning.backtest.replay import compare
 from daemon.planning.backtest.stays import Note, in_order, period_of, read_stay_file
 from daemon.planning.model import DEFAULT_MARGIN_MIN, Stay
+from daemon.store.database import FILE_NAME
 from daemon.store.history import read_stays
 
 if TYPE_CHECKING:
@@ -162,9 +163,10 @@ def _stays(
     """With energy from the wall, which is how the history has it."""
     if path:
         return [stay._replace(kwh=stay.kwh / efficiency) for stay in read_stay_file(path, zone, car=car)]
-    stays = [Stay(*stay) for stay in read_stays(config().data_dir, car)]
+    data_dir = config().data_dir
+    stays = [Stay(*stay) for stay in read_stays(data_dir, car)] if (data_dir / FILE_NAME).exists() else []
     if not stays:
-        raise NightwattError("The history has no finished stays yet; give a file with --stays.")
+        raise NightwattError(f"The history in {data_dir} has no finished stays yet; give a file with --stays.")
     return stays
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daemon.domain.prices import Slot
 
-DEFAULT_MARGIN_MIN = 30.0
+DEFAULT_MARGIN_MIN = 15.0
 
 
 class Stay(NamedTuple):

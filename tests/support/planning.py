@@ -33,6 +33,19 @@ def starts(car_plan):
     return bool(car_plan.runs) + sum((b.start - a.end).total_seconds() > 1 for a, b in pairwise(car_plan.runs))
 
 
+def hours_on(car_plan):
+    """When the car charges, as spans of hours after `EVENING`."""
+    spans = []
+    for run in car_plan.runs:
+        start, end = (round((moment - EVENING) / timedelta(hours=1), 2) for moment in (run.start, run.end))
+        spans.append((spans.pop()[0] if spans and spans[-1][1] == start else start, end))
+    return spans
+
+
+def kwh_of(car_plan):
+    return sum(run.kwh for run in car_plan.runs)
+
+
 def random_request(seed, cars, *, hours=24, **fields):
     """Quarter hours under a grid limit that is anything from ample to too small."""
     rng = random.Random(seed)
@@ -117,19 +130,19 @@ class Exact(NamedTuple):
     proven: bool
 
 
-def solve_exactly(request, *, start_cost=0.0, whole_numbers=True, seconds=20):
+def solve_exactly(request, *, whole_numbers=True, seconds=20):
     """The least shortfall, then the least cost. In each slot a car is off, or holds its power and may stop early.
 
     Without `whole_numbers` there is no minimum power, which gives a bound that no plan can beat.
     """
     highs = highspy.Highs()
     highs.silent()
-    for option, value in (("mip_rel_gap", 0), ("mip_abs_gap", 0.002), ("time_limit", float(seconds)), ("threads", 1)):
+    for option, value in (("mip_rel_gap", 0), ("mip_abs_gap", 0.002), ("time_limit", float(seconds))):
         highs.setOptionValue(option, value)
     held = [[] for _ in request.prices]
-    costs, shorts, begins, energies = [], [], [], []
+    costs, shorts, energies = [], [], []
     for asked in request.cars:
-        (need,), was_on, taken = asked.needs, 0, []
+        (need,), taken = asked.needs, []
         for slot, powers in zip(request.prices, held, strict=True):
             if slot.end <= need.by:
                 kw, kwh = highs.addVariable(0, asked.max_kw), highs.addVariable(0)
@@ -138,10 +151,6 @@ def solve_exactly(request, *, start_cost=0.0, whole_numbers=True, seconds=20):
                 if whole_numbers:
                     on = highs.addBinary()
                     highs.addConstrs(kw <= asked.max_kw * on, kw >= asked.min_kw * on)
-                    if start_cost:
-                        begins.append(highs.addVariable(0, 1))
-                        highs.addConstrs(begins[-1] >= on - was_on, kwh >= (asked.min_kw * hours) * (on + was_on - 1))
-                    was_on = on
                 powers.append(kw)
                 taken.append(kwh)
                 costs.append(slot.price * kwh)
@@ -151,7 +160,7 @@ def solve_exactly(request, *, start_cost=0.0, whole_numbers=True, seconds=20):
     for slot, powers in zip(request.prices, held, strict=True):
         if powers and request.grid_limit_kw is not None:
             highs.addConstr(highs.qsum(powers) <= max(0, request.grid_limit_kw - house_kw_at(request, slot.start)))
-    highs.minimize(highs.qsum([*costs, *(100 * short for short in shorts), *(start_cost * begin for begin in begins)]))
+    highs.minimize(highs.qsum([*costs, *(100 * short for short in shorts)]))
     used = [[False, *(highs.vals(taken) > 1e-4)] for taken in energies]
     return Exact(
         short_kwh=sum(highs.vals(shorts)),
