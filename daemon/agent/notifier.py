@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Self
@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
+from daemon.control.views import DeviceHealth
 from daemon.domain.clock import Clock, sleep
 from daemon.domain.errors import NightwattError
 from daemon.domain.events import Event
@@ -33,7 +34,7 @@ MOST_CHARS = 4000
 OVERTAKES = {
     "plugged_in": {"not_plugged_in", "swap_cable"},
     "unplugged": {"charge_finished", "goal_met", "car_asleep", "swap_cable", "dear_plan"},
-    "charging_started": {"car_asleep", "charge_finished", "charger_unreachable", "charger_fault"},
+    "charging_started": {"car_asleep", "charge_finished"},
     "goal_met": {"goal_at_risk"},
     "goal_missed": {"goal_at_risk", "not_plugged_in"},
 }
@@ -60,10 +61,16 @@ class Notifier:
     """Each channel has a queue of its own, so one that is down holds up no other."""
 
     def __init__(
-        self, clock: Clock, zone: ZoneInfo, database: Database, quiet_hours: HourRanges, channels: Mapping[str, Channel]
+        self,
+        clock: Clock,
+        zone: ZoneInfo,
+        database: Database,
+        quiet_hours: HourRanges,
+        channels: Mapping[str, Channel],
+        health: Callable[[], Iterable[DeviceHealth]],
     ) -> None:
         self._clock, self._zone, self._database, self._quiet_hours = clock, zone, database, quiet_hours
-        self._channels = channels
+        self._channels, self._health = channels, health
         self._queues: dict[str, list[Notice]] = {name: [] for name in channels}
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._told: dict[str, None] = {}
@@ -91,7 +98,7 @@ class Notifier:
             self._withdraw(lambda notice: notice.kind in untrue and notice.charger == event.charger)
         if not event.speak or not self._is_new(event.key):
             return
-        now, message = self._clock.now(), event.message[:MOST_CHARS]
+        now, message = self._clock.now(), event.message[:MOST_CHARS].encode(errors="replace").decode()
         if event.kind == "reply":
             stale_at = now + REPLY_SHELF_LIFE
         else:
@@ -160,12 +167,19 @@ class Notifier:
 
     def _next_due(self, name: str) -> Notice | None:
         now, quiet_until = self._clock.now(), self._quiet_until()
-        self._withdraw(lambda notice: notice.stale_at <= now)
+        self._withdraw(lambda notice: notice.stale_at <= now or self._has_mended(notice))
         queue = self._queues[name]
         due = [notice for notice in queue if quiet_until is None or notice.urgent or notice.kind in _FLEETING]
         if len(due) < len(queue):
             self._clock.wake_at("quiet-hours", quiet_until, self._deliver)
         return max(due, key=lambda notice: notice.urgent, default=None)
+
+    def _has_mended(self, notice: Notice) -> bool:
+        if notice.kind == "meter_lost":
+            return all(device.ok for device in self._health() if device.kind == "meter")
+        return notice.kind in ("charger_unreachable", "charger_fault") and any(
+            device.ok for device in self._health() if (device.kind, device.name) == ("charger", notice.charger)
+        )
 
     def _quiet_until(self) -> datetime | None:
         """The end of the quiet hours that are on now, with any that follow at once."""

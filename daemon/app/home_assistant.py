@@ -60,7 +60,9 @@ class HomeAssistant:
         channels: dict[str, Channel] = {"mqtt": mqtt_channel(core.link, core.config.mqtt.base_topic, zone)}
         if webhook_url:
             channels["webhook"] = Webhook(webhook_url.get_secret_value(), zone)
-        notifier = Notifier(self._clock, zone, core.database, self._settings.quiet_hours, channels)
+        notifier = Notifier(
+            self._clock, zone, core.database, self._settings.quiet_hours, channels, core.charging.health
+        )
         await stack.enter_async_context(notifier)
         stack.callback(core.events.listen(notifier.hear))
         stack.callback(core.kernel.approvals.asked.listen(notifier.ask))

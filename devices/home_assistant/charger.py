@@ -11,7 +11,8 @@ from devices.home_assistant.actions import Action, Actions, on_entity, press
 from devices.home_assistant.connection import Connection
 from devices.home_assistant.entities import CURRENT_A, ENERGY_KWH, POWER_KW
 from devices.home_assistant.options import SELECTS, ChargerOptions
-from devices.reconciler import DRAWING_KW, LEAST_CURRENT_A, TRIES_BEFORE_REFUSING, Habits, Part, Readback, Reconciler
+from devices.reconciler import DRAWING_KW, LEAST_CURRENT_A, Habits, Part, Readback, Reconciler
+from devices.setting import TRIES_BEFORE_REFUSING
 from devices.watched import Alarm
 
 PATIENCE_S = 60.0  # a restart of Home Assistant is no outage

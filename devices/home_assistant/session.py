@@ -13,6 +13,7 @@ from devices.routing import call_safely
 ANSWER_TIMEOUT_S = 30.0
 HEARTBEAT_S = 20.0
 MAX_MESSAGE_BYTES = 8 << 20
+NETWORK_ERRORS = (OSError, UnicodeError, aiohttp.ClientError)  # the second for a host name that DNS cannot hold
 NOT_CONNECTED = "Home Assistant is not connected."
 
 
@@ -67,7 +68,7 @@ class Session:
                 answer = await waiting
         except TimeoutError:
             raise HomeAssistantError("Home Assistant does not answer.") from None
-        except (OSError, aiohttp.ClientError):
+        except NETWORK_ERRORS:
             answer = None
         finally:
             del self._answers[number]
@@ -110,7 +111,7 @@ async def open_session(url: str, token: str) -> AsyncIterator[Session]:
                 )
                 stack.push_async_callback(socket.close)
                 await _authenticate(socket, token)
-        except (OSError, aiohttp.ClientError) as error:
+        except NETWORK_ERRORS as error:
             raise HomeAssistantError(f"Home Assistant {explain(error)}; check home_assistant.url.") from None
         session = Session(socket)
         stack.callback(session.ended.cancel)

@@ -7,6 +7,7 @@ import pytest
 
 from daemon.agent.notifier import MOST_WAITING, Notifier
 from daemon.config.home_assistant import HomeAssistantConfig
+from daemon.control.views import DeviceHealth
 from daemon.domain.events import Event
 from daemon.domain.virtual_clock import VirtualClock
 from daemon.kernel.approvals import Approvals
@@ -34,6 +35,7 @@ class Listener:
 class Home:
     def __init__(self, folder, stack):
         self._folder, self._stack, self.clock = folder, stack, None
+        self.health = []
 
     async def start(self, at="2027-01-12T18:00", **settings):
         await self._stack.aclose()
@@ -42,7 +44,8 @@ class Home:
             self.phone, self.mqtt = Listener(self.clock), Listener(self.clock)
         database = await self._stack.enter_async_context(open_database(self._folder))
         quiet_hours = HomeAssistantConfig(**settings).quiet_hours
-        notifier = Notifier(self.clock, BERLIN, database, quiet_hours, {"webhook": self.phone, "mqtt": self.mqtt})
+        channels = {"webhook": self.phone, "mqtt": self.mqtt}
+        notifier = Notifier(self.clock, BERLIN, database, quiet_hours, channels, lambda: self.health)
         self.notifier = await self._stack.enter_async_context(notifier)
         await self.wait()
 
@@ -150,6 +153,17 @@ async def test_news_that_has_been_overtaken_is_dropped(home):
     await home.start()
     await home.wait(hours=9)
     assert home.phone.messages == ["Plug in the van."]
+
+
+@pytest.mark.parametrize(("kind", "device"), [("charger_unreachable", "charger"), ("meter_lost", "meter")])
+@pytest.mark.parametrize("mended", [False, True])
+async def test_an_outage_that_has_ended_by_morning_is_no_news(home, kind, device, mended):
+    await home.start("2027-01-12T23:00")
+    home.health = [DeviceHealth("garage", device, False, ""), DeviceHealth("drive", "charger", True, "")]
+    await home.tell("It is silent.", kind, charger="garage")
+    home.health[0] = DeviceHealth("garage", device, mended, "")
+    await home.wait(hours=9)
+    assert home.phone.messages == ["It is silent."] * (not mended)
 
 
 async def test_a_flood_does_not_push_out_a_warning(home):

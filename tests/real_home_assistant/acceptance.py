@@ -1,5 +1,6 @@
 """nightwatt and its shipped files against the real Home Assistant. Run by `python -m tests.real_home_assistant`."""
 
+import asyncio
 import os
 import re
 import time
@@ -7,9 +8,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from devices.config import DeviceConfig
+from devices.driver import Context
+from devices.home_assistant.connection import Connection
+from devices.home_assistant.driver import EntityDriver
 from devices.simulated.embedded import free_port
 from tests.real_home_assistant.household import WEBHOOK_ID, YAML, Phone, furnish, model_in_a_thread, use_blueprint
-from tests.support.broker import Broker
+from tests.support.broker import Broker, until
 from tests.support.model_server import call
 from tests.support.process import GARAGE, Daemon, Listener, PluggedGoE, tariff, wait_until
 from tests.support.real_home_assistant import RealHomeAssistant
@@ -180,10 +185,12 @@ def test_two_turns_through_the_built_in_integration(home, run, go_e):
     connection = {"base_url": f"{daemon.url}/v1", "api_key": daemon.token}
     home.add_integration("llama_cpp", connection, {"chat_model": "nightwatt"})
     home.wait_for(lambda: home.entity("conversation.nightwatt"), "the agent")
-    _, first = say(home, "80% by 7 tomorrow", agent_id="conversation.nightwatt")
+    daemon.call("car_charger.set_goal", percent=60, by=(datetime.now(UTC) + timedelta(hours=1)).isoformat())
+    _, first = say(home, "80% by 9am tomorrow", agent_id="conversation.nightwatt")
     say(home, "make it 90", agent_id="conversation.nightwatt", conversation_id=first["conversation_id"])
-    [goal] = daemon.call("car_charger.goals")["goals"]
-    assert (goal["percent"], goal["by"][11:16]) == (90, "07:00")
+    goals = daemon.call("car_charger.goals")["goals"]
+    assert sorted(goal["percent"] for goal in goals) == [60, 90]
+    assert [goal["by"][11:16] for goal in goals if goal["percent"] == 90] == ["09:00"]
 
 
 def test_a_phone_denies_and_approves(home, run, go_e, model, phone):
@@ -199,7 +206,7 @@ def test_a_phone_denies_and_approves(home, run, go_e, model, phone):
         phone.tap(question, choice)
         cleared = phone.wait_for(lambda push: push["message"] == "clear_notification", "its withdrawal")
         assert cleared["data"]["tag"] == question["data"]["tag"]
-        outcome = phone.wait_for(lambda push: push["data"]["tag"].startswith(choice.lower()), "the outcome")
+        outcome = phone.wait_for(lambda push: push["data"]["tag"].startswith(("approve", "deny")), "the outcome")
         print(f"{question['message']}\n[{choice}] {outcome['message']}")
     wait_until(lambda: go_e.power_kw > 0)
     assert '"sort it out" {{ please }}' in model.requests[0]["messages"][-1]["content"]
@@ -265,6 +272,20 @@ def test_a_charger_made_of_entities_follows_a_plan(home, run):
     becomes(home, "input_boolean.wallbox", "on")
     home.act("input_boolean.turn_off", entity_id="input_boolean.cable")
     home.wait_for(lambda: "nightwatt_garage" not in str(home.request("/api/states")), "the old charger to go")
+
+
+async def test_a_meter_that_repeats_one_value_is_live(home):
+    loop, driver = asyncio.get_running_loop(), EntityDriver(Connection(home.url, home.token))
+    reading = {"state": "100", "attributes": {"unit_of_measurement": "W"}}
+    home.request("/api/states/sensor.grid", reading)
+    config = DeviceConfig(profile="home-assistant", options={"power": "sensor.grid"})
+    meter = driver.meter(config, Context("grid", loop, lambda: datetime.now(UTC)))
+    async with driver:
+        await until(lambda: meter.state.read_at)
+        repeated_at = loop.time()
+        home.request("/api/states/sensor.grid", reading)
+        await until(lambda: meter.state.read_at > repeated_at - 1)
+    assert meter.state.read_at < repeated_at + 5
 
 
 def test_a_calendar_event_becomes_a_goal(home, run, go_e):

@@ -11,14 +11,6 @@ TOKEN = "a-long-lived-token"
 WEBHOOK_ID = "secret-webhook-id"
 
 
-async def until(condition, what="the condition"):
-    for _ in range(10_000):
-        if outcome := condition():
-            return outcome
-        await asyncio.sleep(0.003)
-    raise AssertionError(f"gave up waiting for {what}")
-
-
 class FakeHomeAssistant:
     def __init__(self):
         self.port = free_port()

@@ -32,7 +32,7 @@ from homeassistant import bootstrap
 def requirements(name, seen=set()):
     if name not in seen:
         seen.add(name)
-        manifest = json.loads(Path(bootstrap.__file__).with_name("components").joinpath(name, "manifest.json").read_text())
+        manifest = json.loads((Path(bootstrap.__file__).parent / "components" / name / "manifest.json").read_text())
         yield from manifest.get("requirements", ())
         for needed in (*manifest.get("dependencies", ()), *manifest.get("after_dependencies", ())):
             yield from requirements(needed)

@@ -1,9 +1,11 @@
 """Keeps a goal for each coming calendar event that names a distance or a battery level."""
 
+import asyncio
 import hashlib
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -25,6 +27,9 @@ CALLER = Caller("calendar", trusted=True)
 AHEAD_DAYS = 7
 EVERY_S = 300.0
 MOST_NEEDS = 14  # of each calendar
+LARGE_PERCENT = 60
+LARGE_KWH = 30
+EFFICIENCY = 0.9
 DOCUMENT = "calendar-goals"
 # By calendar and need: the id and due time of the goal that it made. It stays when the user clears that goal.
 Made = dict[str, dict[str, tuple[int, float]]]
@@ -44,9 +49,13 @@ class Calendars:
         self._core, self._connection = core, connection
         self._made: Made | None = None
         self._failing: set[str] = set()
+        self._controlling = asyncio.Event()  # control has made its first pass
+        core.charging.changed.listen(lambda _: self._controlling.set())
 
     async def refresh(self) -> float:
         """Say how long until the next look. A calendar that cannot be read keeps its goals."""
+        await self._controlling.wait()
+        await self._core.charging.settled()
         if self._made is None:
             self._made = await self._load()
         for number, calendar in enumerate(self._core.config.home_assistant.calendars, 1):
@@ -74,33 +83,59 @@ class Calendars:
                 await self._clear(goal_id, due)
             await self._save()
         for key in coming:
-            if key not in made and (new_id := await self._set(calendar, needs[key], key)) is not None:
-                made[key] = new_id, needs[key].by.timestamp()
-                await self._save()
+            try:
+                if key not in made and (goal := await self._set(calendar.car, needs[key])):
+                    made[key] = goal["id"], datetime.fromisoformat(goal["by"]).timestamp()
+                    await self._save()
+            except NightwattError as error:
+                message = f"An event in your calendar could not become a goal. {error.message}"
+                core.events.emit(Event("problem", message, speak=True, key=f"calendar {key}"))
 
-    async def _set(self, calendar: CalendarConfig, need: Need, key: str) -> int | None:
-        """A need that the battery already covers sets nothing yet, since a met goal would hold the charger off."""
-        call, car = self._core.kernel.call, {"car": calendar.car}
-        try:
-            if need.percent is None:
-                trip = car | {"distance_km": need.distance_km, "leaving": need.by.isoformat()}
-                if (await call("trips.estimate", trip, CALLER))["suffices"]:
-                    return None
-                result = await call("trips.plan", trip, CALLER)
-                goal = result["outcome"]["goal"]
-            else:
-                cars = [view for view in self._core.charging.cars() if calendar.car in (None, view.car)]
-                if len(cars) == 1 and (cars[0].battery_percent or 0) >= need.percent:
-                    return None
-                level = car | {"percent": need.percent, "by": need.by.isoformat()}
-                result = await call("car_charger.set_goal", level, CALLER)
-                goal = result["goal"]
-        except NightwattError as error:
-            message = f"An event in your calendar could not become a goal. {error.message}"
-            self._core.events.emit(Event("problem", message, speak=True, key=f"calendar-failed:{key}"))
+    async def _set(self, car: str | None, need: Need) -> Any:
+        """Answer with the goal, if the need calls for one yet."""
+        call, by = self._core.kernel.call, self._free_moment(need.by).isoformat()
+        if need.percent is None:
+            trip = {"car": car, "distance_km": need.distance_km, "leaving": by}
+            estimate = await call("trips.estimate", trip, CALLER)
+            if not self._calls_for_goal(car, need.by, estimate["goal_percent"], estimate["energy_kwh"]):
+                return None
+            result = await call("trips.plan", trip, CALLER)
+        elif self._calls_for_goal(car, need.by, need.percent, 0):
+            result = await call("car_charger.set_goal", {"car": car, "percent": need.percent, "by": by}, CALLER)
+        else:
             return None
-        self._core.events.emit(Event("message", f"From your calendar: {result['message']}", speak=True))
-        return int(goal["id"])
+        if outcome := result.get("outcome", result):
+            self._core.events.emit(Event("message", f"From your calendar: {result['message']}", speak=True))
+        return outcome and outcome["goal"]
+
+    def _free_moment(self, by: datetime) -> datetime:
+        """A goal for the very same moment would replace the one that is there."""
+        taken = {goal.by for goal in self._core.charging.goals()}
+        while by in taken:
+            by -= timedelta(minutes=1)
+        return by
+
+    def _calls_for_goal(self, car: str | None, by: datetime, percent: float | None, energy_kwh: float) -> bool:
+        """Charging ends at a goal, so a small one is set only if it adds to what is planned anyway."""
+        charging = self._core.charging
+        if energy_kwh >= LARGE_KWH if percent is None else percent >= LARGE_PERCENT:
+            return True
+        if by > self._core.clock.now() + timedelta(days=1):
+            return False
+        if percent is None:
+            charger, stored_kwh = charging.charger_for(None, None), None
+        else:
+            views = [view for view in charging.cars() if car is None or view.car.casefold() == car.casefold()]
+            if len(views) != 1:
+                return True  # setting it says what is wrong
+            if views[0].charger is None:
+                return False
+            charger, level, capacity_kwh = views[0].charger, views[0].battery_percent, views[0].capacity_kwh
+            energy_kwh, stored_kwh = capacity_kwh * percent / 100, level and capacity_kwh * level / 100
+        status, slots = charging.status(charger), charging.plan(charger).slots
+        hours = [(slot.kw, (min(slot.end, by) - slot.start) / timedelta(hours=1)) for slot in slots if slot.start < by]
+        coming_kwh = EFFICIENCY * sum(kw * length for kw, length in hours)
+        return bool(status.plugged is not False and (stored_kwh or status.stay_kwh) + coming_kwh < energy_kwh)
 
     async def _clear(self, goal_id: int, due: float) -> None:
         # Not if the user has moved it since, and so made it their own.

@@ -9,7 +9,7 @@ from daemon.agent.notifier import Channel, Notice
 from daemon.domain.serialise import jsonable
 from daemon.interfaces.wire import dump
 from devices.contracts import Link
-from devices.home_assistant.session import explain
+from devices.home_assistant.session import NETWORK_ERRORS, explain
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Webhook:
         """Why news would not arrive. This sends none."""
         try:
             response = await self._request("GET")
-        except (OSError, aiohttp.ClientError) as error:
+        except NETWORK_ERRORS as error:
             return _blame(explain(error))
         is_home_assistant = response.headers.get("Referrer-Policy") == "no-referrer" and not response.content_length
         if response.status == 200 and is_home_assistant:
@@ -64,7 +64,7 @@ class Webhook:
     async def _post(self, notice: Notice) -> str | None:
         try:
             status = (await self._request("POST", jsonable(notice, self._zone))).status
-        except (OSError, aiohttp.ClientError) as error:
+        except NETWORK_ERRORS as error:
             return _blame(explain(error))
         return None if status < 300 else _blame(f"answered with HTTP status {status}")
 

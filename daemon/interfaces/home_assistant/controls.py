@@ -72,21 +72,21 @@ class Controls:
             case "ready_by":
                 if goal is None:
                     raise NightwattError("Set the goal's level first, then the time.")
-                level = {"energy_kwh": goal.energy_kwh} if goal.percent is None else {"percent": goal.percent}
-                return "set_goal", here | level | self._timing(goal, text)
+                same_level = {"percent": goal.percent, "energy_kwh": goal.energy_kwh}
+                return "set_goal", here | same_level | self._timing(goal, text)
         raise NightwattError(f"{entity[:40]!r} is not an entity that takes that value.")
 
     def _timing(self, goal: GoalView, new_time: str | None = None) -> dict[str, Any]:
         """A goal that is days away keeps its day. For a nearer one, a new time means the next such time."""
-        due = goal.by.astimezone(self._zone)
-        try:
-            at = parse_time_of_day(re.sub(r"(?<=:\d\d):\d\d$", "", new_time)) if new_time else due.time()
-        except ValueError as error:
-            raise NightwattError(f"{error}.") from None
-        if goal.repeat or (new_time and goal.by <= self._core.clock.now() + timedelta(days=1)):
-            by = f"{at:%H:%M}"
-        else:
-            by = (local_instant(due.date(), at, self._zone) if new_time else goal.by).isoformat()
+        by = goal.by.isoformat()
+        if new_time:
+            try:
+                at = parse_time_of_day(re.sub(r"(?<=:\d\d):\d\d$", "", new_time))
+            except ValueError as error:
+                raise NightwattError(f"{error}.") from None
+            is_near = goal.repeat or goal.by <= self._core.clock.now() + timedelta(days=1)
+            day = goal.by.astimezone(self._zone).date()
+            by = f"{at:%H:%M}" if is_near else local_instant(day, at, self._zone).isoformat()
         return {"by": by, "repeat": goal.repeat, "replaces": goal.id}
 
 

@@ -33,7 +33,7 @@ class Discovery:
         stack.callback(link.subscribe(f"{self._prefix}/status", self._on_status))
         stack.callback(link.on_connection(self._announce))
         stack.callback(self._core.charging.changed.listen(self._note))
-        self._announce(link.connected)
+        self._publish_devices()  # the plans follow control's first pass
 
     def _topic(self, key: str) -> str:
         return f"{self._prefix}/device/{slug(self._base)}/{key}/config"
@@ -43,11 +43,14 @@ class Discovery:
 
     def _announce(self, connected: bool) -> None:
         if connected:
-            for topic, payload in self._messages.items():
-                self._core.link.publish(topic, payload, retain=True)
+            self._publish_devices()
             self._plans.clear()
             for name in self._core.charging.charger_names:
                 self._note(name)
+
+    def _publish_devices(self) -> None:
+        for topic, payload in self._messages.items():
+            self._core.link.publish(topic, payload, retain=True)
 
     def _remove_if_gone(self, message: Message) -> None:
         """The broker still holds the announcement of a charger that has left the configuration."""

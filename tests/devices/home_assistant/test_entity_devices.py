@@ -9,7 +9,8 @@ from devices.contracts import DeviceSetupError, SetPoint, Wakeable
 from devices.driver import Context
 from devices.home_assistant.connection import Connection
 from devices.home_assistant.driver import EntityDriver
-from tests.support.home_assistant import TOKEN, FakeHomeAssistant, until
+from tests.support.broker import until
+from tests.support.home_assistant import TOKEN, FakeHomeAssistant
 
 WALLBOX = {"switch": "switch.box", "current": "number.amps", "plugged": "binary_sensor.cable", "power": "sensor.power"}
 
@@ -212,7 +213,7 @@ async def test_scenario_27_a_steady_meter_is_alive_and_a_frozen_one_is_not(house
     assert (meter.state.power_kw, meter.state.read_at) == (-0.5, None)
     house.home.reported_s_ago = 2
     house.clock.advance(10.5)
-    assert await until(lambda: meter.state.read_at) == 8.5
+    await until(lambda: meter.state.read_at == 8.5)
     house.home.reported_s_ago = 12
     house.clock.advance(10)
     await house.settle()

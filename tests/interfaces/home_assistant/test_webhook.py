@@ -1,11 +1,9 @@
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from daemon.agent.notifier import Notice
 from daemon.interfaces.home_assistant.channels import Webhook
-from tests.support.home_assistant import WEBHOOK_ID, FakeHomeAssistant
+from tests.support.home_assistant import WEBHOOK_ID
 
 NOW = datetime(2027, 1, 12, 17, tzinfo=UTC)
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -15,15 +13,9 @@ def notice(urgent=False):
     return Notice("a1", "message", 'Say "€" {{ now() }}', NOW, NOW, "garage", urgent)
 
 
-@pytest.fixture
-async def home():
-    async with FakeHomeAssistant() as home:
-        yield home
-
-
-async def test_news_arrives_as_json(home):
-    assert await Webhook(home.webhook_url, BERLIN)(notice())
-    assert home.news == [
+async def test_news_arrives_as_json(hass):
+    assert await Webhook(hass.webhook_url, BERLIN)(notice())
+    assert hass.news == [
         {
             "id": "a1",
             "kind": "message",
@@ -35,24 +27,24 @@ async def test_news_arrives_as_json(home):
             "quiet": False,
         }
     ]
-    assert home.webhook_requests == 1
+    assert hass.webhook_requests == 1
 
 
-async def test_the_200_of_a_home_assistant_that_is_still_starting_is_no_delivery(home, caplog):
-    webhook = Webhook(home.webhook_url, BERLIN)
-    await home.stop()
+async def test_the_200_of_a_home_assistant_that_is_still_starting_is_no_delivery(hass, caplog):
+    webhook = Webhook(hass.webhook_url, BERLIN)
+    await hass.stop()
     assert not await webhook(notice())
-    home.starting = True
-    await home.start()
+    hass.starting = True
+    await hass.start()
     assert not await webhook(notice())
-    assert not await Webhook(home.webhook_url, BERLIN)(notice(urgent=True))
-    home.starting = False
+    assert not await Webhook(hass.webhook_url, BERLIN)(notice(urgent=True))
+    hass.starting = False
     assert await webhook(notice())
-    assert len(home.news) == 1
+    assert len(hass.news) == 1
     assert caplog.text.count("cannot be reached") == 1
     assert WEBHOOK_ID not in caplog.text
 
 
-async def test_a_wrong_path_is_a_failure(home, caplog):
-    assert not await Webhook(f"{home.url}/api/webhooks/{WEBHOOK_ID}", BERLIN)(notice())
+async def test_a_wrong_path_is_a_failure(hass, caplog):
+    assert not await Webhook(f"{hass.url}/api/webhooks/{WEBHOOK_ID}", BERLIN)(notice())
     assert "HTTP status 404" in caplog.text
