@@ -66,8 +66,8 @@ def _join(earlier: Request, clause: _Clause) -> bool:
             return False
     elif earlier.intent in _STATEMENTS or later.intent in _STATEMENTS:
         other = later if earlier.intent in _STATEMENTS else earlier
-        if not (clause.set_apart or other.intent or other.has(*AMOUNT, "want", "leaving")):
-            raise UnclearError
+        if not (clause.set_apart or other.intent or other.has(*AMOUNT)):
+            raise UnclearError  # "have the battery at 80 % by 7" reports nothing
         return False
     elif clause.set_apart and _says_when_it_ends(earlier, later):
         later.slots.pop("at", None)

@@ -36,7 +36,10 @@ def continued(requests: list[Request], context: Mapping[str, Any]) -> list[Reque
     if new.intent not in (None, "goal" if is_open else None):
         return requests
     if is_open:
-        return [*earlier[:-1], _merged(last, new, answering=True)]
+        answered = _merged(last, new, answering=True)
+        if context.get("doubt"):
+            answered.doubt()
+        return [*earlier[:-1], answered]
     if is_question(last):
         return [_merged(last, new)] if new.has_only(*TIME, *PERIOD, *TARGET, "at", "for", "now") else requests
     is_whole = new.has(*AMOUNT) and new.has(*TIME)

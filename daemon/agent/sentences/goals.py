@@ -21,8 +21,12 @@ async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) ->
     if is_relative or (request.has(*SPAN) and not request.has("at", "by")):
         raise UnclearError  # "10 % more" or "an hour later" than what?
     if request.accept("always") and not request.has(*REPEAT):
+        if not request.has(*TIME):
+            request.doubt()  # every morning, or just when it is cheap?
         request.add([("every", True)])
     _read_a_bare_hour(request)
+    if request.has("number") and not request.has(*TIME, "goal_id", "correction", "change"):
+        request.doubt()  # "charge at 32" may be amps
     old = await _goal_to_build_on(request, turn)
     amount = await amount_of(request, turn)
     if not amount and old:
@@ -35,7 +39,7 @@ async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) ->
     if not amount:
         request.check_all_used()
         raise turn.missing("which_level")
-    may_be_start = told_to_charge and request.has("at") and not request.has("by", "leaving", "ready")
+    may_be_start = told_to_charge and request.has("at") and not request.has("by", "until", "leaving", "ready")
     if may_be_start and by and (request.has(*SPAN) or by.hour not in _DEPARTURE_HOURS):
         request.doubt()  # "charge at 22:00" names the start, not the end
     replaces = old["id"] if old and _is_replaced(old, request, repeat, by) else None

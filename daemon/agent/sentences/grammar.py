@@ -29,12 +29,12 @@ class Grammar:
         templates = Templates(intents)
         self.wording = Wording(language, data["replies"])
         self._please: str = data["please"]
-        self._reader = WordReader(language, data["spellings"], intents.skip_words)
         self._guess, self._inversion = templates.of("guess"), templates.of("inversion")
         phrases = [name for name in intents.intents if name not in ("guess", "inversion")]
         details = [templates.of(name) for name in phrases if name.startswith("detail")]
         heads = [templates.of(name, intent=name) for name in phrases if not name.startswith("detail")]
         self._phrase = Choice([*details, *heads])
+        self._reader = WordReader(language, data["spellings"], intents.skip_words, templates.vocabulary)
 
     def words(self, sentence: str, names: Mapping[str, Iterable[str]]) -> Text | None:
         texts = self._reader.split(sentence)

@@ -10,6 +10,7 @@ Leaning = Literal["morning", "soonest"]  # how to read an hour that comes withou
 
 NIGHT_ENDS_HOUR = 4  # until then, "tomorrow" is the day that has already begun
 _LAST_SMALL_HOUR = 5
+_LAST_EARLY_HOUR = 9
 _PART_STARTS = {"afternoon": time(14), "evening": time(18)}
 _DAY = timedelta(days=1)
 
@@ -36,8 +37,7 @@ def readings_of_time(request: Request) -> list[time]:
         return []
     half, part = request.take("half"), request.take("part")
     if part and not half:
-        small_hour = part == "night" and hour % 12 <= _LAST_SMALL_HOUR
-        half = "am" if part == "morning" or small_hour else "pm"
+        half = "am" if part == "morning" or (part == "night" and _is_after_midnight(request, hour)) else "pm"
     if not 0 < hour <= 12:
         hours = [hour % 24]
         if half == "am" and hours[0] > 12 and part != "night":
@@ -48,6 +48,20 @@ def readings_of_time(request: Request) -> list[time]:
         hours = [hour] if literal else [hour, (hour + 12) % 24]
     earlier = request.take("minutes_to") or 0
     return [time(*divmod((each * 60 + minute - earlier) % 1440, 60)) for each in hours]
+
+
+def _is_after_midnight(request: Request, hour: int) -> bool:
+    """The hour in "by 7 tonight" is 19:00, but "tonight, 80 % by 7" and "every night by 7" end in the morning."""
+    if hour % 12 <= _LAST_SMALL_HOUR or hour > _LAST_EARLY_HOUR:
+        return hour % 12 <= _LAST_SMALL_HOUR
+    if request.has("overnight", "literal", "every", "repeat"):
+        return True
+    names = list(request.slots)
+    is_deadline = request.has("by", "until", "leaving", "ready")
+    if is_deadline and names.index("part") < names.index("hour" if request.has("hour") else "clock"):
+        request.doubt()
+        return True
+    return False
 
 
 def time_of_day(request: Request, now: datetime, leaning: Leaning) -> time | None:

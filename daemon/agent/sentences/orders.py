@@ -43,8 +43,6 @@ async def charge(request: Request, turn: Turn) -> list[Step]:
         if not is_urgent and request.has("until") and (request.has(*AMOUNT, "ready") or _may_be_deadline(request)):
             return await goal(request, turn, told_to_charge=True)
     elif request.has(*AMOUNT) and not (is_urgent or lasts or request.conditions or request.has("anyway")):
-        if request.has("number") and not request.has("goal_id"):
-            request.doubt()  # "charge at 32" may be amps
         return await goal(request, turn, told_to_charge=True)
     return await _start(request, turn)
 

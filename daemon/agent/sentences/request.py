@@ -26,6 +26,8 @@ MANNER = (
     "goal_id",
     "maybe_when",
     "maybe_by",
+    "place",
+    "overnight",
 )
 LISTS = ("weekday", "repeat", "except")
 

@@ -50,6 +50,8 @@ class Teller:
             yield from self._trip(result)
             if result["outcome"]:
                 yield from self._outcome(Step("car_charger.set_goal"), result["outcome"])
+            elif function == "trips.plan":
+                yield self._say("trip_goal_stands")
         elif "changed" in result and self._wording.knows(f"done_{_short(step)}"):
             yield from self._outcome(step, result)
         elif function == "time.now":

@@ -43,6 +43,12 @@ class SentenceReply:
     understood: bool  # False: nothing was changed, and a model may do better than `text`
 
 
+@dataclass(frozen=True, slots=True)
+class _Tone:
+    says_please: bool
+    has_question_order: bool
+
+
 class Sentences:
     def __init__(
         self,
@@ -83,14 +89,13 @@ class Sentences:
             grammar = await self._grammar(code)
             if (words := grammar.words(text, names)) is None:
                 return None
-            manner = {"polite": grammar.says_please(text), "question": grammar.has_question_order(words)}
-            marks = tuple((name, True) for name, found in manner.items() if found)
+            tone = _Tone(grammar.says_please(text), grammar.has_question_order(words))
             for reading in grammar.readings(words):
-                if reply := await self._try(grammar, reading, marks, context):
+                if reply := await self._try(grammar, reading, tone, context):
                     return reply
             guesses.append((grammar, words))
         for grammar, words in guesses:
-            if (guess := grammar.guess(words)) and (reply := await self._try(grammar, (guess,), (), {})):
+            if (guess := grammar.guess(words)) and (reply := await self._try(grammar, (guess,), tone, {})):
                 said = grammar.wording.say("guess", self._clock.now(), text=reply.text)
                 return replace(reply, text=said, context=None, understood=False)
         return None
@@ -111,13 +116,11 @@ class Sentences:
         now, chargers = self._clock.now().astimezone(self._zone), list(self._charging.charger_names)
         return Turn(self._kernel, grammar.wording, now, self._departure, chargers, self._distance_unit)
 
-    async def _try(
-        self, grammar: "Grammar", reading: "Reading", marks: Sequence[tuple[str, bool]], context: Context
-    ) -> SentenceReply | None:
+    async def _try(self, grammar: "Grammar", reading: "Reading", tone: _Tone, context: Context) -> SentenceReply | None:
         turn = self._turn(grammar)
         try:
             requests = requests_in(reading)
-            is_polite = ("polite", True) in marks or any(request.has("polite") for request in requests)
+            in_doubt = _sounds_like_a_question(requests, tone)
             requests = continued(requests, context)
         except UnclearError:
             return None
@@ -129,13 +132,14 @@ class Sentences:
             except UnclearError:
                 return None
             except MissingError as missing:
-                is_last = request is requests[-1] and not any(each.has("doubt", "question") for each in requests[:-1])
-                return self._reply(turn, str(missing), saved | {"open": True} if is_last else {}, understood=False)
+                can_go_on = request is requests[-1]
+                saved |= {"open": True, "doubt": in_doubt or any(each.has("doubt") for each in requests)}
+                return self._reply(turn, str(missing), saved if can_go_on else {}, understood=False)
             except NightwattError as error:
                 return self._reply(turn, self._problem(turn, error), {}, understood=False)
         if not steps or any(step.function and step.function not in self._kernel.functions for step in steps):
             return None
-        if self._acting(steps) and any(_is_in_doubt(each, marks, is_polite=is_polite) for each in requests):
+        if self._acting(steps) and (in_doubt or any(each.has("doubt") for each in requests)):
             return self._offer(turn, steps, saved)
         return await self._run(turn, steps + turn.remarks, saved)
 
@@ -191,9 +195,11 @@ def _load(language: str) -> "Grammar":
     return Grammar(language)
 
 
-def _is_in_doubt(request: Request, marks: Sequence[tuple[str, bool]], *, is_polite: bool) -> bool:
-    sounds_like_a_question = ("question", True) in marks or (request.has("question") and not is_polite)
-    return not is_question(request) and (request.has("doubt") or sounds_like_a_question)
+def _sounds_like_a_question(requests: list[Request], tone: _Tone) -> bool:
+    if any(request.has("polite") for request in requests):
+        return False
+    has_mark = any(request.has("question") and not is_question(request) for request in requests)
+    return tone.has_question_order or (has_mark and not tone.says_please)
 
 
 def _to_remember(step: Step, result: Any) -> Context:

@@ -21,7 +21,7 @@ from hassil import (
 from daemon.agent.sentences.matching import Anything, Chain, Choice, OneWord, Pattern, Run, Value
 from daemon.agent.sentences.words import fold
 
-_READ_KINDS = ("clock", "date", "ordinal", "car", "charger")
+_READ_KINDS = ("clock", "date", "ordinal", "car", "charger", "place")
 
 
 class Templates:
@@ -29,6 +29,10 @@ class Templates:
         self._intents = intents
         self._named: dict[str, Pattern] = {"anything": Anything()}
         self._words: dict[frozenset[str], OneWord] = {}
+
+    @property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset().union(*self._words)
 
     def of(self, intent: str, /, **slots: Any) -> Pattern:
         if intent not in self._named:

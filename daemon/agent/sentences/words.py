@@ -31,7 +31,10 @@ class Word:
 
 
 class WordReader:
-    def __init__(self, language: str, spellings: Mapping[str, str], skipped: Iterable[str]) -> None:
+    def __init__(
+        self, language: str, spellings: Mapping[str, str], skipped: Iterable[str], known: frozenset[str]
+    ) -> None:
+        self._known = known
         self._spellings = [(re.compile(rf"(?<![^\W\d])(?:{old})(?![^\W\d])"), new) for old, new in spellings.items()]
         self._skipped = frozenset(map(fold, skipped))
         engine = RbnfEngine.for_language(language)
@@ -71,6 +74,8 @@ class WordReader:
             yield "clock", (":".join(filter(None, clock.groups())), at + 1)
         if _DATE.fullmatch(text):
             yield "date", (text, at + 1)
+        if text.isalpha() and text not in self._known:
+            yield "place", (True, at + 1)  # only ever asked for where a destination belongs
         for end in range(at + 1, min(at + _MOST_NUMBER_WORDS, len(texts)) + 1):
             joined = "".join(texts[at:end])
             yield from ((kind, (known[joined], end)) for kind, known in self._spoken.items() if joined in known)

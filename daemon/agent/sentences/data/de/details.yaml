@@ -19,6 +19,8 @@ intents:
           - "[<i>] (fahr[e|en]|muss|müssen|will|geh[e]|starte) [<i>] {details} (los|ab|weg|(los|ab|weg)fahren|zur arbeit|aus dem haus|raus|zum (flughafen|bahnhof|arzt)|ins büro)"
           - "[<i>] hab[e|en] {details} [einen|eine] [wichtigen|frühen|lange] (termin|fahrt|frühschicht|flug)"
         slots: {leaving: true}
+      - sentences: ["(füg[e] {details} hinzu|(pack[e]|tu) {details} (rein|drauf|dazu))"]
+        slots: {add: true}
   detail:
     data:
       # Politeness and fillers
@@ -48,20 +50,20 @@ intents:
       - sentences:
           - "([<i>] (brauch[e|en]|bräuchte|benötige[n]|will|wollen|möchte[n]|hätte[n]|muss|müssen) [<i>])"
           - "(soll[te|en]|braucht) [<it>]"
-          - "(sorg[e] dafür|stell[e] sicher|schau|sieh zu|achte darauf) [,] dass"
+          - "(sorg[e] dafür|dafür sorgen|sicherstellen|schauen|stell[e] sicher|schau|sieh zu|achte darauf) [,] dass"
           - "(damit|so dass|sodass) [<i>]"
           - "[<i>] (möchte|will) [,] dass [du]"
           - "(bring[e]|gib|reichen|reicht|genügen)"
         slots: {want: true}
       - sentences: ["(sein|haben|werden|ist|sind|hat|hab[e]|erreichen|bringen|drin|im akku|stehen)"]
         slots: {verb: true}
-      - sentences: ["<now>", "ab (jetzt|sofort)", "(mit voller (leistung|power)|so schnell wie möglich|schnell|dringend|manuell)"]
+      - sentences: ["<now>", "(mit voller (leistung|power)|so schnell wie möglich|schnell|dringend|manuell)"]
         slots: {now: true}
       - sentences: ["(trotzdem|dennoch|egal [,] (was es kostet|wie teuer [es ist]|zu welchem preis)|[der] preis [ist] egal|koste es [,] was es wolle|auch wenn es teuer ist)"]
         slots: {anyway: true}
       - sentences: ["(nur [noch|dann]|ausschließlich)"]
         slots: {only: true}
-      - sentences: ["(immer|stets|generell|grundsätzlich|künftig|in zukunft|standardmäßig|jeweils)"]
+      - sentences: ["(immer|ab (jetzt|sofort)|stets|generell|grundsätzlich|künftig|in zukunft|standardmäßig|jeweils)"]
         slots: {always: true}
       - sentences: ["(möglichst (günstig|billig)|so (günstig|billig) wie möglich)"]
         slots: {cheaply: true}

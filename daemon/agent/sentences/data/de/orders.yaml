@@ -1,5 +1,6 @@
 # The phrases that say what to do. {details} takes any run of the phrases in details.yaml.
 expansion_rules:
+  destination: "(nach|zu[m|r] [meine(n|r|m)]) {place}"
   stop: "(stop[p|pe]|beend[e]|pausier[e]|unterbrich|unterbreche|deaktivier[e]|sperr[e])"
   to_stop: "(stop[p|pen]|beenden|pausieren|unterbrechen|abbrechen|anhalten|aufhören|(aus|ab)(schalten|machen|stellen)|deaktivieren|sperren|einstellen)"
   switch: "(schalt[e]|mach[e]|stell[e]|dreh[e])"
@@ -113,7 +114,7 @@ intents:
   battery:
     data:
       - sentences:
-          - "(<it>|[<the>] [aktuelle[r]] (ladestand|akkustand|batteriestand|ladezustand|soc)) (ist|steht|liegt|hat|beträgt|zeigt) [jetzt] [nur] [noch] [bei|auf|zu] <any_percent> [voll|geladen|akku|ladung|an]"
+          - "(<it>|[<the>] [aktuelle[r]] (ladestand|akkustand|batteriestand|ladezustand|soc)) (ist|steht|liegt|hat|beträgt|zeigt) [jetzt] [nur] [noch] ([bei|auf|zu] <percent>|(bei|auf) <any_percent>) [voll|geladen|akku|ladung|an]"
           - "[<the>] [aktuelle[r]] (akku|batterie|ladestand|akkustand|batteriestand|ladezustand|soc) [jetzt] [bei|,] <any_percent>"
           - "(ich bin|wir sind|bin) [jetzt] [nur] [noch] bei <any_percent>"
           - "[ich] hab[e] [jetzt] [nur] [noch] <percent> [akku|im akku|drin|übrig]"
@@ -131,8 +132,8 @@ intents:
   trip:
     data:
       - sentences:
-          - "([<i>] fahr[e|en] [<i>]) {details} (<distance>|{25..2000:distance}) [weit] [{round_trip}]"
-          - "[<i>] (muss|müssen|will|wollen|möchte|werde[n]) [<i>] {details} <distance> [weit] [{round_trip}] fahren"
+          - "([<i>] fahr[e|en] [<i>]) {details} [<destination> [,] {details} [das sind]] (<distance>|{60..2000:distance} weit) [weit] [<destination>] [{round_trip}]"
+          - "[<i>] (muss|müssen|will|wollen|möchte|werde[n]) [<i>] {details} [<destination>] <distance> [weit] [<destination>] [{round_trip}] fahren"
           - "[plan[e]|ich (habe|plane|mache)] {details} [eine] (fahrt|reise|tour|strecke) [von|über|mit] <distance> [{round_trip}] [planen|vor]"
           - "[plan[e]|ich (habe|plane|mache)] {details} [eine] <distance> (fahrt|reise|tour|strecke) [planen|vor]"
   limit:

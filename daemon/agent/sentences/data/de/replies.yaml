@@ -72,6 +72,7 @@ replies:
   trip_no_car: Es ist kein Auto eingerichtet, daher weiß ich nicht, ob der Akku reicht.
   trip_stops: "Eine Ladung reicht nicht: Fahr mit {percent} % los. Ladestopps: {stops}, der erste spätestens nach {km} km."
   trip_fits: "Mit {percent} % bei der Abfahrt kommst du mit {arrival} % an."
+  trip_goal_stands: Das bisherige Ziel reicht dafür und bleibt.
   trip_suffices: Der jetzige Stand reicht.
   trip_needs_more: Der jetzige Stand reicht nicht.
 

@@ -148,7 +148,7 @@ lists:
 expansion_rules:
   the: "(der|die|das|den|dem|des|mein[e|en|em|er|es]|unser[e|en|em|er|es])"
   i: "(ich|wir)"
-  car: "([<the>] (auto[s]|wagen|fahrzeug|karre|akku[s]|batterie|autoakku|stromer)|[<the>] [akku (vom|des|von)] {car})"
+  car: "([<the>] [akku (vom|des|von)] {car}|[<the>] (<make>|auto[s]|wagen|fahrzeug|karre|akku[s]|batterie|autoakku|stromer))"
   charger: "([<the>] (wallbox|lade(station|gerät|punkt|säule|box)|lader|charger) [[in der] {charger}]|[<the>] {charger} [wallbox])"
   it: "(es|er|sie|<car>)"
   thing: "(es|ihn|sie|<car>|<charger>)"

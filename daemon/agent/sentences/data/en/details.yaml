@@ -30,7 +30,7 @@ intents:
           - "(it would be (great|nice|good)|i would appreciate it) if you could"
           - "(ok|will you|would you|yeah) ?"
         slots: {polite: true}
-      - sentences: ["(can|could|may) (i|we) (have|get)"]
+      - sentences: ["(can|could|may) (i|we) have", "(can|could) (i|we) get <amount>"]
         slots: {polite: true, want: true}
       - sentences: ["will you", "maybe", "perhaps", "(how|what) about", "i think", "i guess", "(can|could) i"]
         slots: {doubt: true}
@@ -39,8 +39,8 @@ intents:
           - "(nightwatt|assistant|computer|alexa|google|siri|jarvis|mate|buddy|dude|man|bro|dear)"
           - "(thanks|thank you|thx|ty|cheers|ta|many thanks|much appreciated|appreciate it) [a lot|very much|so much|in advance|a bunch]"
           - "(for me|for us|if you (can|could|would|do not mind)|if possible|if that is (ok|alright|possible)|you know|question|a question|one more thing)"
-          - "(go ahead [and]|go [on] and|let us|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>) to)"
-          - "[<i>] (need|want|would like|would love|have|have got|would prefer) [you] to"
+          - "(go ahead [and]|go [on] and|let us|be so kind (as to|and)|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>) to)"
+          - "[<i>] [will|actually|also|still] (need|want|would like|would love|have|have got|would prefer) [you] to"
           - "(by the way|btw|fyi|for your information|so you know|heads up|note [that]|to let you know|letting you know)"
           - "(it|her|<charger>|(on|at|in|for|with) <charger>|(for|on|in|into|of|to) (<car>|it))"
           - "([<i> (have|am|are)] plugged [<thing>] in|<i> plugged [<thing>] in|<i_am> home|<i> got home|<it_is> plugged in)"
@@ -48,7 +48,7 @@ intents:
           - "[<i> am|<i> have] (got in|arrived [home]|parked [up])"
           - "[because|as|since|cos|cause] <reason>"
           - "(to be safe|in case|to be on the safe side|one off|this once|this time|for a change)"
-          - "(for (work|school)|for <event>|to get to (work|the (office|airport))|as usual|like (always|usual)|at [the] least|minimum|or thereabouts)"
+          - "(for (work|school)|for <event>|to get to (work|the (office|airport))|as usual|like (always|usual)|at [the] least|again|minimum|or thereabouts)"
       - sentences: ["<car>"]
         slots: {vehicle: true}
       - sentences: ["[on|for] ((both|all) [[of] the|my|our] (cars|chargers|wallboxes)|both [of them]|every charger|everything)"]
@@ -57,15 +57,16 @@ intents:
           - "(actually|instead|rather|after all|i meant|i mean)"
           - "[no] [better|let us] (make (it|that) [to]|(change|set|move|push|bump|put|raise|lower|drop|bring|increase|reduce) (it|that) [up|down|back|forward] to)"
           - "no (i meant|i said)"
-          - "(let us (do|say|go (with|for))|go with|say)"
+          - "(let us (do|say|go (with|for))|go with|say|do)"
           - "(change|move|set) the (time|level|percentage|amount|day) to"
           - "(that|it) should (be|have been)"
+          - "(would be|is) (better|safer)"
         slots: {correction: true}
       - sentences: ["(too|as well)", "[do] [the] same [thing|again|goal] [for|with]"]
         slots: {also: true}
       - sentences: ["do (that|this)"]
       - sentences:
-          - "[<i>] [will|am going to|are going to] (need|want|would like|would love|require) [to have]"
+          - "[<i>] [will|am going to|are going to] [only|also|still|actually|probably|now|do] (need|want|would like|would love|require) [to have]"
           - "<it> (needs|has|ought|has got) [to (be|have|reach|get)]"
           - "<it> (should|must) (be|have|reach)"
           - "(needs|has) to be"
@@ -78,8 +79,10 @@ intents:
           - "(get|give) (me|us|<thing>)"
           - "(aim|go|plan|shoot) for"
           - "(reach|hit|get [up] to)"
+          - "(is|would be|will be|should be) (enough|fine|plenty|great|good|nice)"
+          - "(will|would) do"
         slots: {want: true}
-      - sentences: ["<now>", "from now [on]", "starting now"]
+      - sentences: ["<now>", "from now", "starting now"]
         slots: {now: true}
       - sentences:
           - "(anyway|regardless [of [the] (price|cost)]|(whatever|no matter) [what] the (price|cost) [is]|whatever it costs|no matter what)"
@@ -94,11 +97,12 @@ intents:
       - sentences:
           - "(at|on|with) (full|max[imum]) (power|speed|blast)"
           - "as (fast|soon) as (possible|you can)"
+          - "(do not|no need to) wait [for <off_peak>|any longer]"
           - "(fast|urgently|manually|pronto|stat|without (waiting|delay))"
         slots: {now: true}
       - sentences: ["(only|exclusively)"]
         slots: {only: true}
-      - sentences: ["(always|by default|in future|going forward|permanently)"]
+      - sentences: ["(always|from now on|from here on|by default|in future|going forward|permanently)"]
         slots: {always: true}
       - sentences: ["(as (cheap[ly]) as (possible|you can)|cheaply|at the (lowest|best|cheapest) (cost|price))"]
         slots: {cheaply: true}
@@ -116,7 +120,7 @@ intents:
         slots: {leaving: true}
 
       # Amounts
-      - sentences: ["[at|with|on|of] <amount> [or (so|more)]", "[at] [about|around] {number}"]
+      - sentences: ["[at|with|on|of] <amount> [or (so|more)]", "[about|around] {number}", "at [about|around] {25..100:number}"]
       - sentences: ["([up] to|to be [at]|be at) (<amount>|{13..100:percent})", "enough [charge|range|battery] (for|to (drive|go|do|cover)) <range>", "for <range>"]
         slots: {aim: true}
       - sentences: ["[with|on|to] a full (battery|charge|tank|car)", "full (battery|charge|tank)", "all the way [up]", "completely"]
@@ -143,8 +147,10 @@ intents:
           - "[{by}|{until}|{for}] {this_day:days_ahead} {part} [s]"
           - "{for} <span>"
           - "<span>"
-      - sentences: ["[{by}|{until}|{for}] (tonight[s]|overnight|over night) [s]", "({for}|through|during) the [rest of the|whole] night", "all night [long]"]
+      - sentences: ["[{by}|{until}|{for}] tonight[s] [s]"]
         slots: {days_ahead: 0, part: night}
+      - sentences: ["(overnight|over night|all night [long])", "({for}|through|during) the [rest of the|whole] night"]
+        slots: {days_ahead: 0, part: night, overnight: true}
       - sentences: ["for the [rest of the] (day|evening)", "for the rest of today"]
         slots: {days_ahead: 0}
       - sentences: ["[{by}|{until}|{for}] (first thing [in the morning]|breakfast [time]|the time i (wake|get) up|when i (wake|get) up)"]
@@ -190,8 +196,9 @@ intents:
       - sentences:
           - "unless (it is|we are) [in|on|at] (<peak>|expensive)"
           - "but not (at|during|in|if it is) <peak>"
-          - "(is it|are we [in|on]|(check|see) (if|whether) it is) <off_peak> [<now>] [?|,] [and] if (so|it is|yes|we are)"
         slots: {if_off_peak: true}
+      - sentences: ["(is it|are we [in|on]|(check|see) (if|whether) it is) <off_peak> [<now>] [?|,] [and] if (so|it is|yes|we are)"]
+        slots: {if_off_peak: true, polite: true}
       - sentences: ["unless (it is|we are) [in|on] (<off_peak>|cheap)"]
         slots: {if_off_peak: false}
       - sentences: ["unless <it_is> [already] (above|over) {percent:if_battery_to} [<percent_sign>]"]
@@ -210,10 +217,10 @@ lists:
       - {in: "(all time|since the (start|beginning))", out: ever}
   off_peak_test:
     values:
-      - {in: "(it is|we are|this is|now is|<price> (is|are)|<power> is) [now|still|already] [in|on|during|within] (<off_peak>|<cheap> [enough])", out: true}
+      - {in: "(it is|we are|this is|now is|<price> (is|are|s)|<power> <is>) [now|still|already] [in|on|during|within] (<off_peak>|<cheap> [enough])", out: true}
       - {in: "(<off_peak> [start[s]|begin[s]|kick[s] in|(has|have) (started|begun|kicked in)|(is|are) (on|active|in effect|available|running)|appl(y|ies)]|cheap)", out: true}
       - {in: "(it is|we are) not [in|on|at] (<peak>|expensive)", out: true}
-      - {in: "(it is|we are|<price> (is|are)|<power> is) [now|still|already] [in|on|at|during] (<peak>|[too] (expensive|high|dear|pricey))", out: false}
+      - {in: "(it is|we are|<price> (is|are|s)|<power> <is>) [now|still|already] [in|on|at|during] (<peak>|[too] (expensive|high|dear|pricey))", out: false}
       - {in: "(it is|we are) (not|no longer|outside [of]) [in|on] (<off_peak>|cheap) [anymore|any more]", out: false}
       - {in: "(<peak>|<off_peak> (is over|has ended))", out: false}
   plugged_test: {values: [{in: "[<it_is>] (plugged [in]|connected)", out: true}]}
@@ -227,10 +234,10 @@ lists:
 expansion_rules:
   event: "[a|an|the|my|our] [very] [early|long|big|important|busy|road|work|morning|school] (meeting|appointment|start|flight|trip|drive|journey|day|shift|interview|commute|errand[s]|run|train [to catch])"
   appliance: "[the|my|our] (oven|[tumble] dryer|shower|sauna|cooker|stove|washing machine|washer|dishwasher|heater|heat pump|kettle|ac|air con[ditioning]|hot tub|power)"
-  reason: "(<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is enough|that will do|(it|<power>) is (too|so|way too) (expensive|pricey)|<price> (is|are) (too high|crazy|insane)|<i> (need|want|have) [to (use|run)] <appliance>|<i_am> (using|running) <appliance>|<i_am> cooking|<appliance> is (on|running)|<i> (need|want|have) to (unplug [<thing>]|move <car>)|<it_is> (nearly|almost|running) (empty|flat|dead|low)|<car> is (low|empty|flat)|<it> has enough|<i> have enough|<it_is> (full|charged) enough|the (fuse|breaker) keeps tripping|the sun is (out|shining)|it is sunny)"
+  reason: "(<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is (enough|plenty)|<i_am> done|that will do|(it|<power>) is (too|so|way too) (expensive|pricey)|<price> (is|are) (too high|crazy|insane)|<i> (need|want|have) [to (use|run)] <appliance>|<i_am> (using|running) <appliance>|<i_am> cooking|<appliance> is (on|running)|<i> (need|want|have) to (unplug [<thing>]|move <car>)|<it_is> (nearly|almost|running) (empty|flat|dead|low)|<car> is (low|empty|flat)|<it> has enough|<i> have enough|<it_is> (full|charged) enough|the (fuse|breaker) keeps tripping|the sun is (out|shining)|it is sunny)"
   falls: "(<is>|am|are|has|have|drops|falls|goes|gets|dips) [still|already|now]"
   test: "({off_peak_test:if_off_peak}|{plugged_test:if_plugged}|{charging_test:if_charging}|<battery_test>|<price_test>|<time_test>)"
-  battery_test: "[<battery_level>] ([<falls>] [at] (below|under|less than|lower than) {percent:if_battery_below} [<percent_sign>]|[<falls>] [at] (above|over|more than|higher than) {percent:if_battery_above} [<percent_sign>]|[<falls>] (past|beyond) {25..100:if_battery_above} [<percent_sign>]|(<reach>|<falls> [at|on|at least|charged to|up to]|at) ({percent:if_battery_from} <percent_sign>|{25..100:if_battery_from}) [full|charged|or (more|above|higher)]|[<falls>] {full:if_battery_from}|<falls> [at|to] {percent:if_battery_to} [<percent_sign>] or (less|below|lower))"
+  battery_test: "[<battery_level>] ([<falls>] [at] (below|under|less than|lower than) ({percent:if_battery_below} [<percent_sign>]|{level:if_battery_below}) [full|charged|charge|battery|left]|[<falls>] [at] (above|over|more than|higher than) ({percent:if_battery_above} [<percent_sign>]|{level:if_battery_above}) [full|charged|charge|battery]|[<falls>] (past|beyond) {25..100:if_battery_above} [<percent_sign>]|(<reach>|<falls> [at|on|at least|charged to|up to]|at) ({percent:if_battery_from} <percent_sign>|{25..100:if_battery_from}) [full|charged|or (more|above|higher)]|[<falls>] {full:if_battery_from}|<falls> [at|to] {percent:if_battery_to} [<percent_sign>] or (less|below|lower))"
   limit_money: "[{minus:limit_minus}] ({money:limit_cents} <cents>|<currency> {money:limit_price}|{money:limit_price} <currency>) [<per_kwh>]"
-  price_test: "((<price>|<power>|a kwh) [is|are|drop[s]|fall[s]|go[es]|cost[s]|get[s]|rise[s]] [still] {relation:if_price} (<limit_money>|[{minus:limit_minus}] {money:limit_number} [<per_kwh>])|[it (is|costs|drops|goes)] {relation:if_price} <limit_money>|(<price>|<power>) (is|are|go[es]|turn[s]) {negative:if_price})"
+  price_test: "((<price>|<power>|a kwh) [is|s|are|drop[s]|fall[s]|go[es]|cost[s]|get[s]|rise[s]] [still] {relation:if_price} (<limit_money>|[{minus:limit_minus}] {money:limit_number} [<per_kwh>])|[it (is|costs|drops|goes)] {relation:if_price} <limit_money>|(<price>|<power>) (is|are|go[es]|turn[s]) {negative:if_price})"
   time_test: "(it is|the time is) [now|still|already] {side:if_time} (({clock:test_clock}|{hour:test_hour} [{10..59:test_minute}]|{past:test_minute} {hour:test_hour}) [oclock] [{half:test_half}|(in the|at) {part:test_part}]|{named_time:test_clock})"

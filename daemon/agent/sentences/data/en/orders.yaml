@@ -1,5 +1,7 @@
 # The phrases that say what to do. {details} takes any run of the phrases in details.yaml.
 expansion_rules:
+  gauge: "[<the>] [current] [car [s]] (dash[board]|display|screen|app|gauge|battery [level|percentage|charge]|charge [level]|soc|state of charge|level)"
+  destination: "[up|down|over|out] to [see|visit] [the|my|our] ([new|san|st|los] {place} [s]|work|office|airport)"
   start: "(start[ing]|begin|commence|initiate|kick off|activate|enable|trigger|force [start]|fire up)"
   stop: "(stop[ping]|paus(e|ing)|halt|end|cancel|abort|quit|cease|interrupt|suspend|terminate|kill|cut [off]|disable|deactivate|finish|hold|delay|postpone|block)"
   switch: "(turn[ing]|switch[ing]|flip|put|power|shut)"
@@ -16,7 +18,7 @@ intents:
           - "(resume|continue|unpause|un pause|carry on) [again] [as (normal|usual|planned|before|scheduled)]"
           - "[go|switch|get|put <thing>|set <thing>|switch <thing>] back (to|on) [the|my|your] (normal|automatic|auto|usual|regular|schedule|plan) [charging|mode|schedule|operation|plan|routine]"
           - "(return|revert|switch|go) to [the|my] (normal|automatic|auto|schedule|plan) [charging|schedule|operation]"
-          - "(<remove>|end|lift|undo|release) [<the>] [manual] (override|pause|hold|stop|boost|suspension) [order]"
+          - "(<remove>|end|lift|undo|release) [<the>] [manual] (override|pause|hold|stop|start|boost|suspension) [order|command]"
           - "(<remove>|end|stop|turn off|switch off|exit) [<the>] (holiday|vacation|away) [mode]"
           - "(follow|stick to|use) [<the>] [normal|usual] (schedule|plan) [again]"
           - "[let <thing>] charge (as (normal|usual|planned|scheduled)|normally|automatically) [again]"
@@ -39,13 +41,17 @@ intents:
           - "(get|start) <charging> (going|started)"
           - "get charging"
           - "(charger|charging|wallbox|charge|<charger>) (on|start)"
-          - "put <thing> on (charge|to charge)"
+          - "(put|get|stick|pop|have) <thing> on (charge|to charge)"
+          - "(get|put) some (charge|juice|power|energy) in[to] <thing>"
+          - "(run|use) <charger>"
+          - "to (start|begin) <charging>"
+          - "(allow|unblock) charging"
           - "(boost|force|fast|bump|emergency|manual) (charge|charging)"
           - "boost"
           - "give <thing> (a [little] (boost|top up|charge)|some (juice|charge|power))"
           - "(let|make) <thing> charge"
           - "[<i>] (need|want) (a (charge|top up|boost)|some (charge|juice))"
-      - sentences: ["(start|begin|go) [<thing> up]", "<switch> [<thing>] on", "(fire <thing> up|kick it off)"]
+      - sentences: ["(start|begin) [<thing> up]", "<switch> [<thing>] on", "(fire <thing> up|kick it off)"]
         slots: {bare: true}
       - sentences: ["(would|do) you mind charging"]
         slots: {polite: true}
@@ -82,7 +88,7 @@ intents:
   mode:
     data:
       - sentences:
-          - "[go|<set> [<thing>|<charging>]] [back|over] (to|into|in|on) [the] ({mode} [only] [mode|charging|power]|{mode_name:mode} (mode|charging))"
+          - "[go|<set> [<thing>|<charging>]] [back|over] (to|into|in|on) [the] ({mode} [only] [charging] [mode|power]|{mode_name:mode} (mode|charging))"
           - "[<set>] [the] [charging|charge|charger] mode [back] [to|,|=] ({mode}|{mode_name:mode}) [only]"
           - "[use|enable|activate|select|choose|start|set|go|turn on|switch on] [the] ({mode} [only] (mode|charging)|{mode_name:mode} mode) [on|again]"
           - "(turn|switch) {mode} (mode|charging) [back] on"
@@ -117,6 +123,7 @@ intents:
       - sentences:
           - "<remove> [<the>|that] [current|next|existing] {details} (<goal>|[charge|charging] plan)"
           - "<remove> [<the>] ({days:repeat}|{weekend:repeat}) (<goal>|one)"
+          - "<remove> (the|my|that) <percent> {details} [one]"
           - "<remove> [<the>] (<day>|<percent>) [s] [{part}] (one|charge)"
       - sentences: ["<remove> (all [of] [<the>]|every|both) {details} (<goal>|plans)", "<remove> [<the>] [charge|charging] (goals|targets|schedules|plans)"]
         slots: {every_goal: true}
@@ -148,11 +155,13 @@ intents:
   battery:
     data:
       - sentences:
-          - "(<it>|[<the>] [car [s]] (dash[board]|display|screen|app|gauge)|[<the>] [current] [car [s]] (battery (level|percentage|charge)|charge level|soc|state of charge|charge|level)) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|reports|(has|s) [only] [got]) [only] <any_percent> [left|remaining|charged|full|battery|charge] [left] [in (it|the (battery|tank))] [<now>]"
+          - "(<it>|<gauge>) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|reports|(has|s|is) [only] [got]) [only] <percent> [left|remaining|charged|full|battery|charge] [left] [in (it|the (battery|tank))] [<now>]"
+          - "(<it> <is> [now|only] (at|on|down to|sitting at)|<gauge> [now] (<is> [now|only] [at|on|down to]|says|shows|reads)) <any_percent> [<now>]"
           - "[<the>] [current] [{car}] (battery [level]|soc|state of charge|charge level|level) [now] [at|,|=] <any_percent> [<now>]"
           - "(<car> (at|on)|sitting (at|on)) <any_percent> [<now>]"
           - "there is [only] <percent> [left] in <car>"
-          - "((i am|we are) [now|only] (at|on|down to)|<i> [only] (have [got]|got) [only]) <any_percent> [battery|charge] [left|remaining] [<now>]"
+          - "((i am|we are) [now|only] (at|on|down to)) <any_percent> [battery|charge] [<now>]"
+          - "<i> [only] (have [got]|got) [only] <percent> [battery|charge] [left|remaining] [<now>]"
           - "[only] <percent> [battery|charge] (left|remaining)"
           - "(set|update|correct|record) [<the>] [current] [car [s]] (battery [level|percentage]|soc|state of charge|current (level|charge)) [to|as|at] <any_percent>"
           - "[<i>] (plugged [<thing>] in|arrived [home]|got (home|back)|came (home|back)) (at|with|on) <percent> [left]"
@@ -169,9 +178,11 @@ intents:
   trip:
     data:
       - sentences:
-          - "[<i_am>|<i> [will]] [going to|have to|need to|plan to|planning to|want to|must] (drive|driving|travel[l][ing]|going|doing|do|cover[ing]) {details} (<distance>|{25..2000:distance}) [to work|to the (office|coast|airport|city)] [{round_trip}|one way|in total]"
-          - "[<i> (have [got]|got)|plan [for]|planning|prepare for|<i_am> (doing|making|taking|going on|planning)|there is] [a|an|my] <distance> [road|long] (trip|drive|journey) [coming up|planned] [{round_trip}]"
-          - "[<i> have [got]|plan [for]|<i_am> (doing|making|taking|going on|planning)] [a|an|my] [road|long] (trip|drive|journey) {details} [of|,] <distance> [{round_trip}]"
+          - "[<i_am>|<i> [will]] [going to|have to|need to|plan to|planning to|want to|must] (drive|driving|travel[l][ing]|going|doing|do|cover[ing]) {details} <distance> [<destination>] [{round_trip}|one way|in total]"
+          - "[<i> (have [got]|got)|plan [for]|planning|prepare for|<i_am> (doing|making|taking|going on|planning)|there is] [a|an|my] <distance> [road|long] (trip|drive|journey) [<destination>] [coming up|planned] [{round_trip}]"
+          - "[<i> have [got]|plan [for]|<i_am> (doing|making|taking|going on|planning)] [a|an|my] [road|long] (trip|drive|journey) [<destination>] {details} [of|,] <distance> [{round_trip}]"
+          - "[<i_am>|<i> [will]] [going to|have to|need to] (drive|driving|travel[l][ing]|going|heading|off) {details} <destination> {details} [,] {details} [,] [it is|that is|which is] <distance> [away] [{round_trip}|one way|in total]"
+          - "(<i_am> driving|<i> (have|need) to drive) {100..2000:distance}"
           - "[<i> have [got]] [a|an] <distance> round trip"
           - "<i> have [got] <distance> to (drive|do|go|cover)"
   limit:
@@ -189,6 +200,7 @@ intents:
           - "(keep|maintain|hold) [<thing>] [charged] [to|at] (at least|a minimum of|above|over) <any_percent> [charge|battery] [in reserve] [at all times]"
           - "(keep|leave) <any_percent> (in reserve|as a (reserve|buffer|minimum)|spare|minimum|for emergencies)"
           - "always (keep|have|leave) [<thing>] [at] <any_percent> [in reserve] [at all times]"
+          - "(make sure|ensure) [that] <battery_level> (never|does not) (go|drop|fall|get|dip)[s|es] (below|under) <any_percent>"
           - "(never|do not) [let <battery_level>] (go|drop|fall|get|dip|be) (below|under|lower than) <any_percent>"
           - "<it> (should|must) (never|not) (go|drop|fall|be) (below|under) <any_percent>"
           - "never (below|under|less than) <any_percent>"

@@ -116,6 +116,7 @@ intents:
           - "<how_much> [<energy>] (will|are|is) <subject> [going to] (charge|add|use|need)"
           - "(will <subject>|(is|are) <subject> going to) (be (ready|full|charged|fully charged|done|finished|at|charging)|charge|start [charging]|make it|finish|reach|get to|have enough [charge]|have) {details} [in time|on time]"
           - "(am i|are we|is <subject>) on (track|schedule)"
+          - "(can|could) <it> (be|reach|get to|make) {details}"
           - "eta"
   ask_goals:
     data:
