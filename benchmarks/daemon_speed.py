@@ -1,9 +1,9 @@
 """Times the real daemon against a real broker: launch, memory, idle CPU, and a command through each door.
 
-python -m benchmarks.daemon_speed [--chargers 1] [--count 300] [--idle-s 30] [--flood-s 0] [--port PORT]
+python -m benchmarks.daemon_speed [--chargers 1] [--count 300] [--idle-s 30] [--flood-s 0] [--home-assistant FOLDER]
 
-The yardstick is a bare Python process that only passes a message on, timed in turn with the daemon. To time a Home
-Assistant automation too, give the --port of a broker on 127.0.0.1 where one copies bench/in to bench/out.
+The yardstick is a bare Python process that only passes a message on, timed in turn with the daemon. With
+--home-assistant, a real Home Assistant is installed in that folder, and an automation that does the same is timed too.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from tests.support import real_home_assistant
 from tests.support.broker import Broker
 from tests.support.process import Daemon, tariff, wait_until
 
@@ -31,13 +32,19 @@ GAP_S = 0.01
 REPORT_EVERY_S = 5
 FLOOD_PER_S = 5000
 LAUNCHES = 5
+AUTOMATION = """
+automation:
+  - mode: parallel
+    triggers: [{trigger: mqtt, topic: bench/in}]
+    actions: [{action: mqtt.publish, data: {topic: bench/out, payload: "{{ trigger.payload }}"}}]
+"""
 
 
 def connect(port, topics, on_message):
     client, confirmed = Client(CallbackAPIVersion.VERSION2), []
     client.on_subscribe = lambda *_: confirmed.append(True)
     client.on_message = lambda client, _, message: on_message(client, message)
-    client.connect("127.0.0.1", port)
+    client.connect("127.0.0.1", port, keepalive=600)
     client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     client.subscribe([(topic, 0) for topic in topics])
     while not confirmed:
@@ -219,7 +226,13 @@ def measure(folder, port, options, stack):
     cpu = cpu_s(daemon)
     bench.idle(options.idle_s)
     yield {"idle_cpu_percent": round((cpu_s(daemon) - cpu) / options.idle_s * 100, 3), "idle_rss_mib": rss_mib(daemon)}
-    yield commands(bench, daemon, options.count, with_automation=bool(options.port))
+    with ExitStack() as peers:
+        if options.home_assistant:
+            peer = real_home_assistant.RealHomeAssistant(options.home_assistant, folder / "peer", port, AUTOMATION)
+            peers.enter_context(peer)
+            bench.idle(10)
+            yield {"home_assistant_rss_mib": rss_mib(peer)}
+        yield commands(bench, daemon, options.count, with_automation=bool(options.home_assistant))
     for name, work, count in (
         ("status_command_ms", lambda: daemon.cli("status").check_returncode(), 9),
         ("http_state_ms", lambda: daemon.request("GET", "/api/state"), 30),
@@ -240,10 +253,13 @@ def main():
     parser.add_argument("--count", type=int, default=300, help="commands through each door")
     parser.add_argument("--idle-s", type=float, default=30)
     parser.add_argument("--flood-s", type=float, default=0, help=f"of {FLOOD_PER_S} device messages a second")
-    parser.add_argument("--port", type=int, help="of a running broker with Home Assistant's automation on it")
+    parser.add_argument("--home-assistant", type=Path, metavar="FOLDER")
     options = parser.parse_args()
+    if options.home_assistant:
+        real_home_assistant.install(options.home_assistant)
+        real_home_assistant.isolate()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        port = options.port or stack.enter_context(Broker()).port
+        port = stack.enter_context(Broker()).port
         for figures in measure(Path(folder), port, options, stack):
             for name, figure in figures.items():
                 print(f"{name:32} {json.dumps(figure)}", flush=True)

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from daemon.app.connecting import build_link, connection_problem
 from daemon.app.doors import start_doors
-from daemon.app.service import Service, running_service
+from daemon.app.service import Manner, Service, running_service
 from daemon.app.systemd import Systemd
 from daemon.app.vetting import vet
 from daemon.config.model import Config
@@ -23,11 +23,13 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def serving(config: Config, clock: Clock, link: MqttLink, *, observe: bool = False) -> AsyncIterator[Service]:
+async def serving(
+    config: Config, clock: Clock, link: MqttLink, *, observe: bool = False, manner: Manner | None = None
+) -> AsyncIterator[Service]:
     """The service behind its doors. It starts without the broker too, which may come up later."""
     ready = asyncio.Event()
     async with AsyncExitStack() as connection, AsyncExitStack() as stack:
-        service = await stack.enter_async_context(running_service(config, clock, link, observe=observe))
+        service = await stack.enter_async_context(running_service(config, clock, link, observe=observe, manner=manner))
         await start_doors(service.core, service.chat, stack, ready.is_set)
         # Last in: a start that fails never marks a running instance offline. Last out: parting commands get through.
         await connection.enter_async_context(link)

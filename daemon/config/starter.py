@@ -50,6 +50,6 @@ def _comment(text: str) -> list[str]:
 
 
 def _literal(value: Value) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -51,8 +51,18 @@ def tariff(*, off_peak):
 
 
 def clean_environment():
-    """Nothing that would point the daemon at the machine's own configuration or service manager."""
-    foreign = ("NIGHTWATT_", "NOTIFY_SOCKET", "WATCHDOG_", "STATE_DIRECTORY", "CREDENTIALS_DIRECTORY")
+    """Nothing that would point the daemon at the machine's own configuration or service manager.
+
+    Bytecode is cached, as it is for an installed package.
+    """
+    foreign = (
+        "NIGHTWATT_",
+        "NOTIFY_SOCKET",
+        "WATCHDOG_",
+        "STATE_DIRECTORY",
+        "CREDENTIALS_DIRECTORY",
+        "PYTHONDONTWRITEBYTECODE",
+    )
     return {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import datetime
+from functools import partial
 
 from aiohttp import web
 
@@ -64,10 +65,13 @@ class Api:
         for key, value in body.items():
             if not isinstance(value, str | None):
                 raise NightwattError(f"{key!r} must be text.")
-        context = {key: value or None for key, value in body.items()}
-        if streamed:
-            return await _stream(request, lambda on_text: self._chat.answer(text, **context, on_text=on_text))
-        return reply((await self._timely.answer(text, **context)).to_json())
+        answer = partial(
+            (self._chat if streamed else self._timely).answer,
+            text,
+            conversation_id=body.get("conversation_id") or None,
+            language=body.get("language") or None,
+        )
+        return await _stream(request, answer) if streamed else reply((await answer()).to_json())
 
     async def _approvals(self, _: web.Request) -> web.Response:
         return reply(success(jsonable(approvals_of(self._core), self._zone)))
@@ -101,11 +105,9 @@ class Api:
             raise NightwattError(f"{error}.") from None
 
 
-async def _stream(
-    request: web.Request, ask: Callable[[Callable[[str], None]], Awaitable[ChatReply]]
-) -> web.StreamResponse:
+async def _stream(request: web.Request, ask: Callable[..., Awaitable[ChatReply]]) -> web.StreamResponse:
     events: asyncio.Queue[bytes | None] = asyncio.Queue()
-    answer = asyncio.ensure_future(ask(lambda piece: events.put_nowait(server_event("text", {"text": piece}))))
+    answer = asyncio.ensure_future(ask(on_text=lambda piece: events.put_nowait(server_event("text", {"text": piece}))))
     answer.add_done_callback(lambda _: events.put_nowait(None))
     try:
         event = await events.get()

@@ -67,7 +67,8 @@ async def serve(app: web.Application, host: str, port: int, stack: AsyncExitStac
     try:
         await web.TCPSite(runner, host, port).start()
     except (OSError, UnicodeError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "unknown host"
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else "unknown host"
         message = f"Cannot listen on {host}:{port} ({cause}); check http.host and http.port."
         raise NightwattError(message, code="unavailable") from None
 

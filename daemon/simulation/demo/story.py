@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from daemon.agent.config import LlmConfig
 from daemon.app.process import serving
-from daemon.app.service import Service
+from daemon.app.service import Manner, Service
 from daemon.config.load import parse_config
 from daemon.domain.times import next_time_of_day
 from daemon.domain.virtual_clock import VirtualClock
@@ -25,7 +25,8 @@ from devices.simulated.vehicle import Vehicle
 
 ZONE = ZoneInfo("America/New_York")
 CHARGER = "garage"
-REPORT_EVERY_S = 120
+REPORT_EVERY_S = 240
+DAY_KWH = 27
 FLAT_OUT = 1e9
 CONFIG = """
 home = {{ timezone = "{zone}", currency = "USD", voltage = 240, data_dir = "." }}
@@ -68,15 +69,13 @@ class Story:
         stop_following()
         self._tell("car", f"Leaves with {vehicle.percent:.0f} %.")
         self._charger.unplug()
+        vehicle.at_home = False
         self._car.update()
         await self._run_until(time(7, 5), FLAT_OUT)
         [charge] = (await core.kernel.call("car_charger.history", {}, Caller("demo", trusted=True)))["charges"]
         return {"battery_percent": vehicle.percent, **charge}
 
     async def next_evening(self) -> None:
-        vehicle = self._car.vehicle
-        vehicle.at_home = False
-        vehicle.drive(21)
         await self._come_home(FLAT_OUT)
         await self._run_until(time(18, 5), FLAT_OUT)
 
@@ -95,8 +94,10 @@ class Story:
         await self._run_until(time(18), speed)
         vehicle = self._car.vehicle
         vehicle.at_home = True
+        vehicle.drive(DAY_KWH)
         self._tell("car", f"Plugs in with {vehicle.percent:.0f} %.")
         self._charger.plug(vehicle)
+        await self._pace.step(1, speed)
         self._car.update()
 
     async def _run_until(self, at: time, speed: float) -> None:
@@ -124,9 +125,11 @@ async def staged(tell: Narrator, llm: LlmConfig | None, http_port: int | None) -
         clock = VirtualClock(next_time_of_day(time(17, 55), datetime.now(ZONE), ZONE))
         house, own = PacedLink(config.mqtt, announce=False), PacedLink(config.mqtt, announce=True)
         charger = GoE(house, clock, phases=1, max_current_a=32, voltage=240, heartbeat_s=REPORT_EVERY_S)
-        car = TeslaMate(house, clock, Vehicle(percent=35), heartbeat_s=REPORT_EVERY_S)
+        car = TeslaMate(house, clock, Vehicle(percent=80, at_home=False), heartbeat_s=REPORT_EVERY_S)
         await stack.enter_async_context(house)
-        service = await stack.enter_async_context(serving(config, clock, own))
+        service = await stack.enter_async_context(
+            serving(config, clock, own, manner=Manner(heartbeat_s=REPORT_EVERY_S))
+        )
         await asyncio.gather(house.wait_connected(), own.wait_connected())
         pace = Pace(clock, [house, own], service.core.charging.settled)
         yield Story(service, pace, charger, car, f"http://127.0.0.1:{http_port}/#token={token}", tell)
