@@ -31,6 +31,8 @@ async def start_chat(core: Core, stack: AsyncExitStack) -> tuple[Models, Chat]:
         charging=core.charging,
         language=agent.language,
         distance_unit=agent.distance_unit,
+        currency=home.currency,
+        departure=home.departure,
     )
     briefing = Briefing(agent, core.clock, home.timezone, home.currency, core.tariff, core.charging, memory)
     return models, Chat(kernel, models, sentences, briefing, Conversations(core.database, core.clock))

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from functools import partial
 
 from daemon.agent.chat.briefing import Briefing
 from daemon.agent.chat.consent import Consent
@@ -43,8 +44,10 @@ class Chat:
         conversation_id: str | None = None,
         language: str | None = None,
         on_text: OnText | None = None,
+        *,
+        model_only: bool = False,
     ) -> ChatReply:
-        """Turns hold no lock, so that "stop" never waits behind a slow model."""
+        """Turns hold no lock, so that "stop" never waits behind a slow model. `model_only` skips the sentences."""
         text = _checked_text(text)
         if conversation_id:
             conversation = await self._conversations.open(_checked_id(conversation_id))
@@ -52,8 +55,8 @@ class Chat:
             conversation = Conversation(secrets.token_hex(12))
         if language:
             conversation.language = re.split("[-_]", language[:20].lower())[0]
-        draft = Draft(phrases_for(conversation.language or self._briefing.config.language), on_text)
-        thread, exchange = await self._respond(text, conversation, draft)
+        draft = self._draft(conversation.language, on_text)
+        thread, exchange = await self._respond(text, conversation, draft, model_only)
         thread.approval_ids = [approval.id for approval in draft.approvals]
         turn = [{"role": "user", "content": text}, *exchange, {"role": "assistant", "content": draft.text}]
         self._conversations.add_turn(conversation, turn, thread)
@@ -64,12 +67,18 @@ class Chat:
         """Hand a routine's instruction to the model, under the same approvals as a chat message."""
         if not self._models.configured:
             raise NightwattError("An instruction needs a language model under [llm].", code="unavailable")
-        draft = Draft(phrases_for(self._briefing.config.language))
+        draft = self._draft(None, None)
         happened = event and {"kind": event.kind, "charger": event.charger, "message": event.message}
         await self._ask_model(_checked_text(instruction), Caller("routine", trusted=False), draft, (), happened)
         return draft.finish("")
 
-    async def _respond(self, text: str, conversation: Conversation, draft: Draft) -> tuple[Thread, Sequence[Message]]:
+    def _draft(self, language: str | None, on_text: OnText | None) -> Draft:
+        language = language or self._briefing.config.language
+        return Draft(phrases_for(language), partial(self._sentences.tell, language=language), on_text)
+
+    async def _respond(
+        self, text: str, conversation: Conversation, draft: Draft, model_only: bool
+    ) -> tuple[Thread, Sequence[Message]]:
         thread, agreed = conversation.thread, yes_or_no(text)
         if agreed is not None:
             fresh = self._conversations.is_idle(conversation)
@@ -78,7 +87,7 @@ class Chat:
                 return Thread(), ()
         # "45%" in reply to the model's question is an answer to it, whatever it would mean on its own.
         fragment = agreed is not None or (len(text.split()) <= WORDS_IN_A_FRAGMENT and re.search(r"\d", text))
-        if not (thread.model_asked and fragment and self._models.configured):
+        if not (self._models.configured and (model_only or (thread.model_asked and fragment))):
             heard = await self._sentences.answer(text, thread.context, conversation.language)
             if heard and (heard.understood or not self._models.configured):
                 draft.calls += [MadeCall(call["function"], call["arguments"]) for call in heard.calls]
@@ -89,7 +98,9 @@ class Chat:
             draft.say(draft.phrases.not_understood)
             return Thread(), ()
         caller = Caller("chat", trusted=False, conversation_id=conversation.id)
-        return await self._ask_model(text, caller, draft, conversation.messages)
+        outcome = await self._ask_model(text, caller, draft, conversation.messages)
+        self._consent.withdraw_revised(draft, conversation.id)
+        return outcome
 
     async def _ask_model(
         self, text: str, caller: Caller, draft: Draft, history: Sequence[Message], event: object = None

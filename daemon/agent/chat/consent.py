@@ -19,6 +19,14 @@ class Consent:
         self._waited = {approval.id for approval in self._kernel.approvals.pending}
         self._asked = {approval.id for approval in draft.approvals}
 
+    def withdraw_revised(self, draft: Draft, conversation_id: str) -> None:
+        """A new proposal replaces the conversation's earlier one for that function, such as an email's first draft."""
+        revised = {approval.call.function for approval in draft.approvals}
+        for approval in self._kernel.approvals.pending:
+            is_ours = approval.call.caller.conversation_id == conversation_id
+            if is_ours and approval.call.function in revised and approval not in draft.approvals:
+                self._kernel.deny(approval.id)
+
     async def answer(self, agreed: bool, thread: Thread, draft: Draft, *, fresh: bool, asked_back: bool) -> bool:
         """Say whether the word was an answer to an approval. Where it is unclear which, read one back first."""
         waiting = self._kernel.approvals.pending
@@ -58,7 +66,7 @@ class Consent:
                     draft.say(draft.phrases.failed.format(reason=error.message))
             else:
                 draft.calls.append(MadeCall(approval.call.function, approval.call.arguments))
-                draft.state_result(approval.call.function, result)
+                await draft.state_result(draft.calls[-1], result)
         if further:
             draft.ask_approval(draft.phrases.needs_approval, further)
 

@@ -145,9 +145,9 @@ class ModelTurn:
             self._failures.pop(function.name, None)
             self._waiting += [approval] if approval not in self._waiting else []
             return _error("Not done. The user is being asked for approval.")
-        return self._succeed(function, arguments, result, key)
+        return await self._succeed(function, arguments, result, key)
 
-    def _succeed(self, function: Function, arguments: dict[str, Any], result: object, key: str) -> str:
+    async def _succeed(self, function: Function, arguments: dict[str, Any], result: object, key: str) -> str:
         self._draft.calls.append(MadeCall(function.name, arguments))
         self._failures.pop(function.name, None)
         self._failures.pop(UNKNOWN, None)
@@ -158,7 +158,7 @@ class ModelTurn:
         if function.acts:
             self._actions += 1
             self._results[key] = content
-            self._draft.state_result(function.name, result)
+            await self._draft.state_result(self._draft.calls[-1], result)
         else:
             self._has_looked = True
         return content
@@ -181,7 +181,7 @@ class ModelTurn:
             self._state_no_change()
             if len(statuses := self._briefing.statuses) == 1:
                 draft.say(statuses[0].message)
-        elif not draft.text or (asks_for_action(text) and not self.asked and not self._has_looked):
+        elif not draft.text or (asks_for_action(text) and not self.asked):
             self._state_no_change()
 
     @property

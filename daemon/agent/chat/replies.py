@@ -1,6 +1,6 @@
 """A reply, and how one is put together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,8 @@ from daemon.agent.models import OnText
 from daemon.kernel.approvals import Approval
 
 LONGEST_STATEMENT = 4000
+TRANSLATED = ("car_charger.", "trips.", "memory.")
+Tell = Callable[[str, Mapping[str, Any], Any], Awaitable[str]]  # words a result in the user's language
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class Draft:
     """The reply so far. What is said is passed on at once, so the streamed pieces add up to the reply."""
 
     phrases: Phrases
+    tell: Tell
     on_text: OnText | None = None
     text: str = ""
     calls: list[MadeCall] = field(default_factory=list)
@@ -57,10 +60,13 @@ class Draft:
         if self.on_text:
             self.on_text(piece)
 
-    def state_result(self, function: str, result: object) -> None:
+    async def state_result(self, call: MadeCall, result: object) -> None:
         message = result.get("message") if isinstance(result, dict) else None
-        stated = message[:LONGEST_STATEMENT] if isinstance(message, str) else ""
-        self.say(stated.strip() or self.phrases.done.format(function=function))
+        if not (isinstance(message, str) and message.strip()):
+            message = self.phrases.done.format(function=call.function)
+        elif call.function.startswith(TRANSLATED):
+            message = await self.tell(call.function, call.arguments, result)
+        self.say(message[:LONGEST_STATEMENT])
 
     def ask_approval(self, opening: str, approvals: Sequence[Approval]) -> None:
         self.approvals = list(approvals)

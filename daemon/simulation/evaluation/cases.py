@@ -12,10 +12,8 @@ from daemon.domain.files import read_user_file
 from daemon.domain.section import Percent, Section
 from daemon.domain.validation import describe_invalid
 
-SETS = ("everyday", "held_out")
 
-
-def _full_name(function: str) -> str:
+def full_name(function: str) -> str:
     return function if "." in function else f"car_charger.{function}"
 
 
@@ -23,7 +21,7 @@ class Step(Section):
     """A call, with its arguments as the other keys."""
 
     model_config = ConfigDict(extra="allow")
-    call: Annotated[str, AfterValidator(_full_name)]
+    call: Annotated[str, AfterValidator(full_name)]
 
     @property
     def arguments(self) -> dict[str, Any]:
