@@ -54,14 +54,14 @@ def audit(clock: Clock, database: Database) -> Filter:
 
 async def recall_prices(config: Config, tariff: Tariff, database: Database) -> None:
     if isinstance(tariff, DynamicTariff):
-        tariff.learn(await read_latest_prices(database, _source(config), PRICE_DAYS))
+        tariff.learn(await read_latest_prices(database, config.tariff.source_key, PRICE_DAYS))
 
 
 def take_prices(core: Core, prices: Sequence[Price]) -> None:
     core.charging.replan()
     if not prices:
         return
-    core.database.write(record_prices(_source(core.config), prices))
+    core.database.write(record_prices(core.config.tariff.source_key, prices))
     now, home = core.clock.now(), core.config.home
     tomorrow = now.astimezone(home.timezone).date() + timedelta(days=1)
     slots = core.tariff.slots(*day_span(tomorrow, home.timezone))
@@ -116,7 +116,3 @@ def _back_up(data_dir: Path, today: str) -> None:
         copy_database(data_dir / FILE_NAME, target)
     for old in sorted(target.parent.glob("daily-*.db"))[:-KEPT_BACKUPS]:
         old.unlink()
-
-
-def _source(config: Config) -> str:
-    return f"{config.tariff.source_key}:{config.home.currency}"

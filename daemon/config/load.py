@@ -44,7 +44,7 @@ def _with_environment(values: dict[str, Any]) -> dict[str, Any]:
             env_ignore_empty=True,
             case_sensitive=False,
         )
-        return _merged(values, source())
+        return dict(_merged(values, source()))
     except SettingsError as error:
         raise NightwattError(f"A variable that starts with {raw.ENV_PREFIX} cannot be read: {error}.") from None
 

@@ -58,8 +58,11 @@ def follow_car(site: Site, bay: Bay, now: datetime, time: float) -> None:
         return
     stay.car = bay.cars[0].name if len(bay.cars) == 1 else None
     drawing, trace = is_drawing(bay.state), site.memory.traces[bay.name]
+    read_before = len(stay.readings)
     for car in bay.cars:
         car.read_into(stay, bay.since, now, bool(drawing))
+    if len(stay.readings) > read_before:
+        site.save_bay(bay)
     bay.follow_offer(trace, time)
     if drawing:
         stay.intake.done, bay.wakes = False, 0

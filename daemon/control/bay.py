@@ -16,6 +16,7 @@ from daemon.domain.prices import Tariff
 from devices.contracts import Charger, ChargerState
 
 READING_S = 3.0  # for a charger's other reports to follow its first
+LATE_COUNT_KWH = 1.0
 LONG_GAP = timedelta(minutes=10)
 
 
@@ -33,8 +34,9 @@ class Bay:
         self.was_empty = False
         self.wakes = 0
         self.has_asked = False  # for a battery reading
-        self.saved_kwh = odometer.total_kwh
+        self.saved_kwh = odometer.best_kwh
         self._flowing_kw = 0.0
+        self._rate: tuple[float, float] | None = None
         self._accounted: tuple[datetime, float] | None = None
 
     @property
@@ -57,13 +59,15 @@ class Bay:
         flowed_kwh, counted_at = self._flowing_kw * (time - before_time) / 3600, odometer.counter_at
         kwh = odometer.advance(flowed_kwh, state.energy_total_kwh, now, wiring.kw(wiring.max_a, wiring.phases))
         if kwh:
-            slot = tariff.at(before)
-            price = slot.price + solar_share * (slot.export_price - slot.price)
-            if counted_at and kwh > flowed_kwh + 1 and now - counted_at > LONG_GAP:
+            if flowed_kwh or self._rate is None or kwh > LATE_COUNT_KWH:
+                slot = tariff.at(before)
+                self._rate = slot.price + solar_share * (slot.export_price - slot.price), solar_share
+            price, solar_share = self._rate  # a late correction belongs to the energy that it corrects
+            if counted_at and kwh > flowed_kwh + LATE_COUNT_KWH and now - counted_at > LONG_GAP:
                 price, solar_share = self._price_while_away(tariff, max(counted_at, now - timedelta(days=7)), kwh), 0.0
             odometer.total_cost += kwh * price
             if self.stay:
-                self.stay.kwh += kwh
+                self.stay.kwh = max(0.0, self.stay.kwh + kwh)
                 self.stay.cost += kwh * price
                 self.stay.solar_kwh += kwh * solar_share
         self.expect(trace)

@@ -49,7 +49,7 @@ def concerns_of(site: Site, seat: Seat, trace: Trace, runs: Sequence[Run]) -> It
             yield Concern("peak", f"The goal needs about {peak_kwh:.0f} kWh of peak power.", by, blocks=False)
         if seat.plugged is False:
             yield Concern("unplugged", "The car is not plugged in yet.", by, blocks=False)
-        elif battery and not battery.proven and any(due.goal and due.goal.level.percent for due in demand.dues):
+        elif battery and battery.guessed and any(due.goal and due.goal.level.percent for due in demand.dues):
             question = "I have no battery reading from this stay; tell me the level for an exact plan."
             yield Concern("no_reading", question, by, blocks=False)
 

@@ -26,6 +26,7 @@ GAP_PER_CHARGER_S = 0.001  # between passes for chargers' reports, which a large
 SAVE_EVERY_S = 3600.0
 SAVE_EVERY_KWH = 2.0
 RETRY_S = 5.0
+RETRY_SAVING_S = 60.0
 
 
 class Controller:
@@ -33,7 +34,7 @@ class Controller:
         self.site, self._clock = site, site.clock
         self.replanner = Replanner(site, forecasts, offload, self.run)
         self._newsdesk = newsdesk
-        self.last_pass_at = self._saved_at = self._clock.time()
+        self.last_pass_at = self._saved_at = self._retry_at = self._clock.time()
         self._heartbeat_s = math.inf
         self._timer: tuple[float, Timer] | None = None
         self._wake_at: datetime | None = None
@@ -97,7 +98,7 @@ class Controller:
 
     def save_stays(self) -> None:
         for bay in self.site.bays.values():
-            if bay.odometer.total_kwh > bay.saved_kwh:
+            if bay.odometer.best_kwh != bay.saved_kwh:
                 self._save(bay)
         self.site.documents.save()
 
@@ -126,7 +127,8 @@ class Controller:
         self._newsdesk.review(now, time, alarm)
         if time >= self._saved_at + SAVE_EVERY_S:
             self._save_all(now)
-        elif site.documents.has_changes:
+        elif site.documents.has_changes or (site.documents.is_behind and time >= self._retry_at):
+            self._retry_at = time + RETRY_SAVING_S
             site.documents.save()
         self.replanner.set_alarm(alarm, now)
         if alarm.wake_at != self._wake_at:
@@ -169,7 +171,7 @@ class Controller:
             levels = demand.need_kwh, demand.order_kwh, demand.stop_kwh, demand.reserve_kwh, demand.off_peak_kwh
             nearest_kwh = min((kwh for kwh in (*levels, demand.room_kwh) if kwh), default=math.inf)
             alarm.by(time + max(1.0, nearest_kwh / bay.flowing_kw * 3600))
-        if bay.odometer.total_kwh - bay.saved_kwh > (SAVE_EVERY_KWH if bay.flowing_kw else 0.01):
+        if abs(bay.odometer.best_kwh - bay.saved_kwh) > (SAVE_EVERY_KWH if bay.flowing_kw else 0.01):
             self._save(bay)
 
     def _follow_house(self, now: datetime) -> None:

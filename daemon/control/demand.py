@@ -16,6 +16,8 @@ from daemon.domain.prices import Slot
 from daemon.domain.times import next_time_of_day
 
 HORIZON = timedelta(days=7)  # a goal further off than this must not keep the car empty meanwhile
+DAY = timedelta(days=1)
+EVERYDAY_SPARE_PERCENT = 20.0
 NOTHING_KWH = 0.005
 _CONFIGURABLE = tuple(Preferences.model_fields)
 
@@ -84,6 +86,8 @@ class Situation:
             off_peak_kwh = room_kwh
         elif (has_default and self._is_done and self._usual_left_kwh > 0) or self._needs_proof(dues, battery):
             off_peak_kwh = math.inf
+        elif mode == "smart" and dues and dues[0].by > departure + DAY / 2 and not _repeats(dues):
+            off_peak_kwh = max(off_peak_kwh, min(room_kwh, self._everyday_kwh(battery)))
         # Under a peak fee, off-peak charging gets only what is paid for already, so the need must be planned too.
         if has_default and (not on_windows_alone or self.site.tariff.peak_fee):
             dues = [Due(departure, 0.0 if self._is_done else _rounded(min(room_kwh, self._usual_left_kwh)))]
@@ -139,6 +143,12 @@ class Situation:
         in_percent = any(due.goal and due.goal.level.percent is not None for due in dues)
         return in_percent and (bool(self.car and self.car.device) or not any(due.kwh for due in dues))
 
+    def _everyday_kwh(self, battery: Battery | None) -> float:
+        """A trip on Saturday must not leave the car empty for the days before it."""
+        if self.car is None or battery is None or not battery.proven:
+            return 0.0
+        return self._kwh_to(self.habits.usual_kwh / self.car.kwh_per_percent + EVERYDAY_SPARE_PERCENT, battery)
+
     def _reserve_kwh(self, min_percent: float | None, battery: Battery | None) -> float:
         if min_percent is None or battery is None or battery.shown is None:
             return 0.0
@@ -166,6 +176,10 @@ def urgency(demand: Demand, now: datetime) -> tuple[bool, float]:
     """Higher for the needier car."""
     rates = (due.kwh / (due.by - now).total_seconds() for due in demand.dues)
     return demand.has_goal and demand.need_kwh > 0, max(rates, default=0.0) + demand.reserve_kwh
+
+
+def _repeats(dues: list[Due]) -> bool:
+    return any(due.goal and due.goal.repeat for due in dues)
 
 
 def _rounded(kwh: float) -> float:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from statistics import fmean
 from zoneinfo import ZoneInfo
 
 from daemon.planning.model import PowerSpan
@@ -35,12 +34,12 @@ class UsualLoad:
     def spans(self, start: datetime, end: datetime, zone: ZoneInfo, assumed_kw: float) -> list[PowerSpan]:
         if not self.means_kw:
             return [PowerSpan(start, end, self.sum_kw / self.count if self.count else assumed_kw)]
-        mean_kw, spans = fmean(self.means_kw.values()), []
+        least_kw, spans = min(self.means_kw.values()), []
         at = start.replace(minute=0, second=0, microsecond=0)
         while at < end:
             hour = _hour_of(at, zone)
             spans.append(
-                PowerSpan(at, at + HOUR, self.means_kw.get(hour, self.means_kw.get((hour + 24) % 48, mean_kw)))
+                PowerSpan(at, at + HOUR, self.means_kw.get(hour, self.means_kw.get((hour + 24) % 48, least_kw)))
             )
             at += HOUR
         return spans

@@ -16,14 +16,18 @@ class Odometer:
     since_kwh: float = 0.0
 
     def advance(self, flowed_kwh: float, counter_kwh: float | None, now: datetime, max_kw: float) -> float:
-        """Say how much the total has risen."""
+        """Say how much has been added: less than nothing where the counter shows that too much had been."""
+        before_kwh = self.best_kwh
         self.since_kwh += flowed_kwh
         if counter_kwh and counter_kwh != self.counter_kwh:  # some devices report zero while they boot
             self.counted_kwh += self._counted(counter_kwh, now, max_kw)
             self.counter_kwh, self.counter_at, self.since_kwh = counter_kwh, now, 0.0
-        risen_kwh = max(0.0, self.counted_kwh + self.since_kwh - self.total_kwh)
-        self.total_kwh += risen_kwh
-        return risen_kwh
+        self.total_kwh = max(self.total_kwh, self.best_kwh)
+        return self.best_kwh - before_kwh
+
+    @property
+    def best_kwh(self) -> float:
+        return self.counted_kwh + self.since_kwh
 
     def _counted(self, counter_kwh: float, now: datetime, max_kw: float) -> float:
         if self.counter_kwh is None or self.counter_at is None:

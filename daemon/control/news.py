@@ -41,6 +41,7 @@ class _Outage:
     began: datetime
     since: float
     is_told: bool = False
+    is_urgent: bool = False
 
 
 class Newsdesk:
@@ -197,8 +198,8 @@ class Newsdesk:
             return False
         outage = self._outages.setdefault(key, _Outage(self._site.clock.now(), time))
         alarm.by(outage.since + patience_s)
-        if time >= outage.since + patience_s:
-            outage.is_told = True
+        if time >= outage.since + patience_s and (not outage.is_told or urgent > outage.is_urgent):
+            outage.is_told, outage.is_urgent = True, urgent
             # Within an hour, an outage that comes and goes is the same news. One that turns urgent is not.
             self._site.news.append(Event(kind, message, charger, True, urgent, f"{key} {outage.began:%F %H} {urgent}"))
         return outage.is_told

@@ -41,6 +41,7 @@ class _Planned:
     basis: object
     runs: Sequence[Run] = ()
     provisional: bool = False
+    short_kwh: float = 0.0
     need_kwh: float = 0.0
     made: datetime | None = None
     check_at: float = math.inf
@@ -83,7 +84,7 @@ class Replanner:
         if time >= planned.check_at:
             planned.check_at = time + CHECK_S
             self._is_wanted |= time >= planned.expires_at or _has_drifted(planned, seat, now)
-        return seat._replace(runs=planned.runs)
+        return seat._replace(runs=planned.runs, is_short=planned.short_kwh > DRIFT_KWH and seat.demand.has_goal)
 
     def set_alarm(self, alarm: Alarm, now: datetime) -> None:
         for name, planned in self._planned.items():
@@ -116,7 +117,14 @@ class Replanner:
                 seat, now = by_name[car.name], question.request.now
                 runs = self._at_real_prices(car) if question.is_weighed else car.runs
                 self._planned[car.name] = _Planned(
-                    _basis(seat), runs, car.provisional, seat.demand.need_kwh, now, time + CHECK_S, time + LIFETIME_S
+                    basis=_basis(seat),
+                    runs=runs,
+                    provisional=car.provisional,
+                    short_kwh=car.short_kwh,
+                    need_kwh=seat.demand.need_kwh,
+                    made=now,
+                    check_at=time + CHECK_S,
+                    expires_at=time + LIFETIME_S,
                 )
         if questions[0].request.peak_fee and not isinstance(house := questions[0].request.house_kw, int | float):
             runs = [run for car in answers[0][0].cars for run in car.runs]

@@ -59,14 +59,16 @@ def _effect(site: Site, before: tuple[Seat, list[Run]], after: tuple[Seat, list[
     is_open_ended = bool(old.demand.off_peak_kwh) and not old.demand.has_goal and old_kwh > 0
     if is_open_ended:  # it would have gone on off-peak for as long as the car took it
         old_cost *= max(1.0, new_kwh / old_kwh)
-    if new_cost > old_cost + SLACK * abs(old_cost) + 0.005:
-        return f"That costs about {site.money(new_cost - old_cost)} more."
     deadlines = [due.by for due in old.demand.dues] or [old.demand.departure]
     enough_kwh = old.demand.habits.usual_kwh if is_open_ended else old_kwh
     less_kwh = max(min(enough_kwh, kwh_by(old_runs, by)) - kwh_by(new_runs, by) for by in deadlines)
     if less_kwh > SLACK_KWH:
         return f"That leaves about {less_kwh:.0f} kWh less in the battery."
+    if new_cost > old_cost + SLACK * abs(old_cost) + 0.005:
+        return f"That costs about {site.money(round(new_cost - old_cost, 2))} more."
     order = new.demand.order
+    if old.demand.order and old.demand.order.kind == "stop" and order != old.demand.order:
+        return "That ends the stop that you ordered."
     if order and order != old.demand.order and not order.only_off_peak and not (old_runs or new_runs):
         return "That overrides the plan."
     return None

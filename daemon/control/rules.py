@@ -8,7 +8,7 @@ from daemon.planning.model import Run
 
 OUTSIDE_CHANGES = 3
 FINISHING_S = 180.0
-WORTH_STARTING_KWH = 0.05
+WORTH_STARTING_KWH = 0.1
 
 
 def want_of(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm: Alarm) -> Want:
@@ -80,6 +80,11 @@ def _by_plan(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm:
     if run:
         alarm.at(run.start)
         alarm.at(run.end)
+    if seat.is_short and demand.need_kwh and demand.allows(snapshot.slot):
+        # The plan may have expected more of the house than it takes. Whatever is really free helps.
+        planned_kw = bought_kw(run) if run and run.start <= now else 0.0
+        current_a = seat.wiring.at_least(seat.amps(planned_kw, seat.phases))
+        return Want("plan", current_a, seat.wiring.max_a, seat.phases, Tier.NEEDED if planned_kw else Tier.WELCOME)
     if run and run.start <= now and bought_kw(run):
         if not (trace.want.current_a or demand.fills or demand.need_kwh > WORTH_STARTING_KWH):
             return None

@@ -87,7 +87,7 @@ class Site:
         self.documents.put(f"stay/{bay.name}", bay.stay)
         for car in bay.cars:
             self.documents.put(f"gauge/{car.name}", car.gauge)
-        bay.saved_kwh = bay.odometer.total_kwh
+        bay.saved_kwh = bay.odometer.best_kwh
 
     def save_traits(self, owner: Owner) -> None:
         self.documents.put(_name("traits", owner), self.habits[owner].traits)

@@ -29,6 +29,7 @@ class Seat(NamedTuple):
     is_idle: bool  # it leaves what it is offered
     is_pressed: bool  # a goal leaves it little time to spare
     runs: Sequence[Run] = ()
+    is_short: bool = False  # the plan does not expect to meet its goal
     is_replanning: bool = False
 
     def kw(self, current_a: float, phases: int) -> float:

@@ -32,6 +32,10 @@ class Documents:
     def has_changes(self) -> bool:
         return bool(self._changed or self._others)
 
+    @property
+    def is_behind(self) -> bool:
+        return self._saving is not None and self._saving.done() and bool(self._unsaved)
+
     def get(self, name: str, kind: type[Record]) -> Record | None:
         if name not in self._stored:
             return None
@@ -54,7 +58,7 @@ class Documents:
         self._others.append(statement)
 
     def save(self) -> asyncio.Future[bool]:
-        if self._saving and not self.has_changes and not (self._saving.done() and self._unsaved):
+        if self._saving and not self.has_changes and not self.is_behind:
             return self._saving
         changed, self._changed, others, self._others = self._changed, {}, self._others, []
         for name, record in changed.items():
