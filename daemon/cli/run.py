@@ -1,3 +1,4 @@
+import gc
 import signal
 from pathlib import Path
 
@@ -16,6 +17,7 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
     SIGHUP reloads the configuration. SIGTERM and Ctrl-C stop the service.
     """
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
+    gc.disable()  # imports make no garbage worth the search, which takes a sixth of the launch
     import asyncio
 
     from daemon.app.logs import start_logging
@@ -23,6 +25,8 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
     from daemon.config.load import load_config
     from daemon.config.model import Config
 
+    gc.freeze()
+    gc.enable()
     log_format = start_logging(verbose=verbose)
 
     def load() -> Config:

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from tests.support.doors import open_doors
 
 from daemon.interfaces.rate import BURST
+from tests.support.doors import open_doors
 
 CALL, REPLY, STATE = "nightwatt/call", "nightwatt/reply", "nightwatt/garage/state"
 
@@ -101,3 +101,9 @@ async def test_state_is_retained_sent_only_when_it_differs_and_restored_to_a_new
     state = json.loads(doors.home.broker.retained[STATE])
     assert (state["plugged"], state["charging"], state["power_kw"], state["mode"]) == (True, False, 0, "smart")
     assert state["reason"]
+
+
+async def test_every_charger_of_a_large_garage_gets_its_state(tmp_path):
+    others = "\n".join(f'chargers.bay{n} = {{ profile = "go-e", topic = "bay/{n}" }}' for n in range(24))
+    async with open_doors(tmp_path, others) as doors:
+        assert sum(topic.endswith("/state") for topic in doors.home.broker.retained) == 25

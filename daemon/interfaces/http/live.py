@@ -16,6 +16,7 @@ from daemon.interfaces.http.bodies import open_stream, reply, server_event
 MOST_STREAMS = 32
 MOST_UNSENT_EVENTS = 100
 PAUSE_S = 0.25
+PAUSE_PER_CHARGER_S = 0.01  # a large garage's state takes longer to put together
 HEARTBEAT_S = 15
 
 
@@ -96,5 +97,5 @@ class Live:
                 await stream.write(b"".join([*events, server_event("state", state_of(core))]))
                 with suppress(TimeoutError):
                     await asyncio.wait_for(news.wait(), HEARTBEAT_S)
-                await asyncio.sleep(PAUSE_S)
+                await asyncio.sleep(max(PAUSE_S, PAUSE_PER_CHARGER_S * len(core.config.chargers)))
         return stream
