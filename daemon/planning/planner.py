@@ -6,7 +6,7 @@ from dataclasses import replace
 from daemon.domain.errors import NightwattError
 from daemon.planning.easing import Easing
 from daemon.planning.greedy import Energy, cheapest_first
-from daemon.planning.layout import Layout, lay_out, users_by_cell
+from daemon.planning.layout import Arranger, Layout, users_by_cell
 from daemon.planning.model import Plan, PlanRequest
 from daemon.planning.problem import Problem, build_problem
 from daemon.planning.runs import assemble, moment_of
@@ -56,23 +56,24 @@ def _knees_passed(request: PlanRequest) -> Mapping[str, float]:
 
 
 def _solve(problem: Problem) -> list[list[Block]]:
+    arranger = Arranger(problem)
     energies = [cheapest_first(lane, problem.cells) for lane in problem.lanes]
-    if _in_conflict(problem, energies) or (layout := lay_out(problem, energies, {})).overfull:
-        energies, layout = _share(problem)
+    if _in_conflict(problem, energies) or (layout := arranger.lay_out(energies, {})).overfull:
+        energies, layout = _share(problem, arranger)
     calmer = with_fewer_starts(problem, energies)
-    if calmer != energies and not (calmer_layout := lay_out(problem, calmer, layout.packings)).overfull:
+    if calmer != energies and not (calmer_layout := arranger.lay_out(calmer, layout.packings)).overfull:
         return calmer_layout.blocks
     return layout.blocks
 
 
-def _share(problem: Problem) -> tuple[list[Energy], Layout]:
+def _share(problem: Problem, arranger: Arranger) -> tuple[list[Energy], Layout]:
     from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
 
     programme = Programme(problem)
     easing = Easing(problem) if len(problem.lanes) > MOST_EXACT_CARS else None
     for _ in range(MAX_REPAIRS):
         energies = programme.solve()
-        layout = lay_out(problem, energies, programme.packings())
+        layout = arranger.lay_out(energies, programme.packings())
         if not layout.overfull:
             break
         if easing:

@@ -42,7 +42,7 @@ class Programme:
     def solve(self) -> list[Energy]:
         if not self._solver.costs:
             return []
-        if self._shortfalls or (not self._solver.run() and self._deadlines):
+        if not self._solver.run() and self._deadlines:
             self._shortfalls = self._shortfalls or Shortfalls(self._solver, self._deadlines)
             self._shortfalls.allow_the_least(lambda: self._optimise(SHORTFALL_TOLERANCE))
         self._optimise(COST_TOLERANCE)
@@ -75,6 +75,8 @@ class Programme:
             for limit, room_kw in eased[cell].room_kw.items():
                 if (row := self._limit_rows_by_cell[limit].get(cell)) is not None:
                     self._solver.cap_row(row, room_kw * hours)
+        if self._shortfalls:
+            self._shortfalls.allow_more(WISH_COST * max(len(lane.checkpoints) for lane in self._problem.lanes))
         changed.sort()
         self._solver.set_upper(changed, np.array([self._uppers[column] for column in changed]))
 

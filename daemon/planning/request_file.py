@@ -24,6 +24,7 @@ from daemon.tariffs.wire import Number, as_utc, excerpt, load_json
 MAX_FILE_MIB = 8
 MAX_CARS = 200
 MAX_PRICES = 40_000
+MAX_SLOTS = 3000  # before the last deadline
 MAX_CAR_SLOTS = 100_000  # the slots before each car's deadline, added up
 MAX_HORIZON = timedelta(days=31)
 
@@ -159,5 +160,8 @@ def _check(request: PlanRequest) -> None:
     if max(deadlines, default=request.now) - request.now > MAX_HORIZON:
         raise ValueError(f"a deadline is more than the limit of {MAX_HORIZON.days} days after now")
     ahead = [slot.start for slot in request.prices if slot.end > request.now]
-    if sum(bisect_left(ahead, by) for by in deadlines) > MAX_CAR_SLOTS:
+    counts = [bisect_left(ahead, by) for by in deadlines]
+    if max(counts, default=0) > MAX_SLOTS:
+        raise ValueError(f"more than the limit of {MAX_SLOTS:,} prices lie before a deadline; use longer slots")
+    if sum(counts) > MAX_CAR_SLOTS:
         raise ValueError(f"cars times price slots is above the limit of {MAX_CAR_SLOTS:,}; use longer slots")

@@ -30,7 +30,8 @@ class Shortfalls:
         self._pieces = [solver.column(0.0, 0.0, deadline.entries) for deadline in deadlines for _ in range(PIECES)]
         self._needs = np.array([[deadline.kwh] for deadline in deadlines])
         levels, ranks = np.unique([deadline.priority for deadline in deadlines], return_inverse=True)
-        self._weights = min(PRIORITY_STEP, PRIORITY_RANGE ** (1 / len(levels))) ** ranks[:, None]
+        self._ranks = ranks[:, None]
+        self._weights = min(PRIORITY_STEP, PRIORITY_RANGE ** (1 / len(levels))) ** self._ranks
 
     def allow_the_least(self, optimise: Callable[[], None]) -> None:
         solver, needs = self._solver, self._needs
@@ -51,3 +52,11 @@ class Shortfalls:
         solver.set_upper(self._pieces, 0.0)
         solver.set_upper(self._allowed, np.where(short_kwh > 0, short_kwh + EPSILON, 0.0))
         solver.set_costs(solver.costs)
+
+    def allow_more(self, kwh_cost: float) -> None:
+        """Let shortfalls grow, at a price that no saving repays. That is far quicker than sharing them out anew."""
+        steps = np.arange(PIECES)
+        costs = np.array(self._solver.costs)
+        costs[self._pieces] = (kwh_cost * (1 + self._ranks + steps / PIECES)).ravel()
+        self._solver.set_costs(costs)
+        self._solver.set_upper(self._pieces, (self._needs * 0.01 * 1.5**steps).ravel())

@@ -6,7 +6,6 @@ from itertools import pairwise
 from math import inf
 
 from daemon.planning.greedy import Energy
-from daemon.planning.packing import free_kw
 from daemon.planning.problem import Lane, Problem
 from daemon.planning.timeline import EPSILON
 
@@ -45,19 +44,26 @@ class _Search:
         if self._starts(energy) > (0 if self.lane.car.charging else 1):
             size = abs(sum(self.problem.cells[cell].slot.price * kwh for cell, kwh in energy.items()))
             self.most_bill = self._bill(energy) + self.problem.start_budget * (size + 1e-6)
-            room = [self._room_kwh(cell) for cell in range(len(self.lane.top_kw))]
+            room = self._room_kwh()
             for first, last in pairwise([0, *(point.cells for point in self.lane.checkpoints)]):
                 energy = self._improve(energy, range(first, last), room)
         self.most_bill = inf
         return self._without_idle_runs(energy)
 
-    def _room_kwh(self, cell: int) -> float:
-        has_kwh = self.energy.get(cell, 0.0)
-        if cell in self.lane.sun:
-            return has_kwh
-        weights = [limit.weights[self.car] for limit in self.problem.limits]
-        kw = free_kw([room[cell] for room in self.rooms_kw], weights, self.lane.top_kw[cell])
-        return max(has_kwh, kw * self.problem.cells[cell].hours if kw >= self.lane.car.min_kw - 1e-9 else 0.0)
+    def _room_kwh(self) -> list[float]:
+        """By cell."""
+        free, least_kw = self.lane.top_kw, self.lane.car.min_kw - 1e-9
+        for limit, rooms in zip(self.problem.limits, self.rooms_kw, strict=True):
+            if weight := limit.weights[self.car]:
+                free = [
+                    kw if kw * weight <= room + 1e-9 else room / weight for kw, room in zip(free, rooms, strict=False)
+                ]
+        kwh = [kw * cell.hours if kw >= least_kw else 0.0 for kw, cell in zip(free, self.problem.cells, strict=False)]
+        for cell in self.lane.sun:
+            kwh[cell] = 0.0
+        for cell, has_kwh in self.energy.items():
+            kwh[cell] = max(kwh[cell], has_kwh)
+        return kwh
 
     def _starts(self, energy: Energy) -> int:
         cells, low_kw = self.problem.cells, self.lane.car.min_kw
@@ -169,8 +175,8 @@ class _Search:
                 continue
             held, cost = held + room[cell], cost + room[cell] * price[cell]
             while tail < len(window) and held >= kwh - EPSILON:
-                total = round(cost - (held - kwh) * price[cell], 9)
-                best = min(best, (total, tail, len(window), held - kwh))
+                if (total := cost - (held - kwh) * price[cell]) < best[0] - 1e-9:
+                    best = total, tail, len(window), held - kwh
                 held, cost = held - room[window[tail]], cost - room[window[tail]] * price[window[tail]]
                 tail += 1
         _, tail, head, excess = best
