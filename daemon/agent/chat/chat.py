@@ -1,28 +1,34 @@
 """A turn: code matches a "yes" or "no" first, then the sentences try, and only then does a model see the text."""
 
+import asyncio
 import re
 import secrets
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from daemon.agent.chat.briefing import Briefing
+from daemon.agent.chat.calling import Calling
 from daemon.agent.chat.consent import Consent
 from daemon.agent.chat.conversations import Conversation, Conversations, Thread
 from daemon.agent.chat.model_turn import ModelTurn
 from daemon.agent.chat.phrases import phrases_for
 from daemon.agent.chat.replies import ChatReply, Draft, MadeCall
+from daemon.agent.chat.toolbox import Toolbox
 from daemon.agent.models import Message, Models, OnText
 from daemon.agent.sentences import Sentences
 from daemon.agent.sentences.answers import yes_or_no
 from daemon.domain.errors import NightwattError
 from daemon.domain.events import Event
-from daemon.kernel.calls import Caller
-from daemon.kernel.kernel import Kernel
+from daemon.kernel.calls import Call, Caller
+from daemon.kernel.functions import Function
+from daemon.kernel.kernel import Kernel, Proceed
 
 LONGEST_TEXT = 2000
 LONGEST_ID = 128
 MOST_MODEL_TURNS = 4  # at one time
 WORDS_IN_A_FRAGMENT = 3
+ORDERS = frozenset(f"car_charger.{name}" for name in ("start", "stop", "resume", "set_mode", "skip_tonight", "suspend"))
 
 
 class Chat:
@@ -36,7 +42,8 @@ class Chat:
         self._conversations = conversations
         self._consent = Consent(kernel)
         self._model_turns = 0
-        self._orders = 0  # that the user has given in their own words
+        self._orders = 0  # that the user has given, through any door
+        kernel.add_filter(self._count_orders)
 
     async def answer(
         self,
@@ -74,7 +81,8 @@ class Chat:
 
     def _draft(self, language: str | None, on_text: OnText | None) -> Draft:
         language = language or self._briefing.config.language
-        return Draft(phrases_for(language), partial(self._sentences.tell, language=language), on_text)
+        translate = partial(self._sentences.tell, language=language) if language != "en" else None
+        return Draft(phrases_for(language), translate, on_text)
 
     async def _respond(
         self, text: str, conversation: Conversation, draft: Draft, model_only: bool
@@ -91,7 +99,6 @@ class Chat:
             heard = await self._sentences.answer(text, thread.context, conversation.language)
             if heard and (heard.understood or not self._models.configured):
                 draft.calls += [MadeCall(call["function"], call["arguments"]) for call in heard.calls]
-                self._orders += any(self._kernel.find(call.function).acts for call in draft.calls)
                 draft.say(heard.text)
                 return Thread(context=heard.context), ()
         if not self._models.configured:
@@ -111,21 +118,21 @@ class Chat:
             draft.say(draft.problem)
             return Thread(), ()
         orders = self._orders
-        turn = ModelTurn(
-            self._kernel,
-            self._models,
-            self._models.config,
-            self._briefing,
-            caller,
-            draft,
-            lambda: self._orders > orders,
-        )
+        topic = " ".join([text, *(said["content"] for said in reversed(history) if said["role"] == "user")])
         self._model_turns += 1
         try:
+            # In a thread, because the first turn builds every function's schema.
+            toolbox = await asyncio.to_thread(Toolbox, self._kernel, self._briefing.needless_arguments, topic)
+            calling = Calling(self._kernel, toolbox, caller, draft, lambda: self._orders > orders)
+            turn = ModelTurn(self._models, self._models.config, self._briefing, calling, draft)
             await turn.run(text, history, event)
         finally:
             self._model_turns -= 1
-        return Thread(model_asked=turn.asked), turn.exchange
+        return Thread(model_asked=turn.asked), calling.exchange
+
+    async def _count_orders(self, call: Call, function: Function, proceed: Proceed) -> Any:
+        self._orders += function.name in ORDERS and not call.guarded
+        return await proceed()
 
 
 def _checked_text(text: str) -> str:

@@ -10,7 +10,7 @@ from daemon.kernel.approvals import Approval
 
 LONGEST_STATEMENT = 4000
 TRANSLATED = ("car_charger.", "trips.", "memory.")
-Tell = Callable[[str, Mapping[str, Any], Any], Awaitable[str]]  # words a result in the user's language
+Translate = Callable[[str, Mapping[str, Any], Any], Awaitable[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Draft:
     """The reply so far. What is said is passed on at once, so the streamed pieces add up to the reply."""
 
     phrases: Phrases
-    tell: Tell
+    translate: Translate | None  # results come in English
     on_text: OnText | None = None
     text: str = ""
     calls: list[MadeCall] = field(default_factory=list)
@@ -64,8 +64,8 @@ class Draft:
         message = result.get("message") if isinstance(result, dict) else None
         if not (isinstance(message, str) and message.strip()):
             message = self.phrases.done.format(function=call.function)
-        elif call.function.startswith(TRANSLATED):
-            message = await self.tell(call.function, call.arguments, result)
+        elif self.translate and call.function.startswith(TRANSLATED):
+            message = await self.translate(call.function, call.arguments, result)
         self.say(message[:LONGEST_STATEMENT])
 
     def ask_approval(self, opening: str, approvals: Sequence[Approval]) -> None:

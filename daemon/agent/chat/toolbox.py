@@ -23,7 +23,8 @@ _CHECKED_ANYWAY = frozenset({"minLength", "maxLength", "minimum", "maximum", "ex
 
 
 class Toolbox:
-    def __init__(self, kernel: Kernel, needless_arguments: Collection[str]) -> None:
+    def __init__(self, kernel: Kernel, needless_arguments: Collection[str], topic: str) -> None:
+        self.topic = topic
         self._functions = {_tool_name(name): each for name, each in kernel.functions.items() if not each.user_only}
         self._tools = {name: _tool(name, each, needless_arguments) for name, each in self._functions.items()}
 
@@ -38,7 +39,7 @@ class Toolbox:
         ]
         return close[0] if len(close) == 1 else None
 
-    def offer(self, topic: str) -> list[Tool]:
+    def offer(self) -> list[Tool]:
         """All of them if they fit; otherwise the built-in ones, and those that bear most on the topic."""
         sizes = {
             name: len(name + tool.description + compact_json(tool.parameters)) for name, tool in self._tools.items()
@@ -47,7 +48,9 @@ class Toolbox:
             return list(self._tools.values())
         chosen = [name for name, function in self._functions.items() if function.name.startswith(ALWAYS_OFFERED)]
         others = [name for name in self._tools if name not in chosen]
-        relevant = [others[index] for index in rank(topic, [(name, self._tools[name].description) for name in others])]
+        relevant = [
+            others[index] for index in rank(self.topic, [(name, self._tools[name].description) for name in others])
+        ]
         room = BUDGET_BYTES - sum(sizes[name] for name in chosen)
         for name in dict.fromkeys(relevant + others):
             if sizes[name] <= room or name in relevant[:1]:

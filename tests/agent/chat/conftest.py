@@ -36,8 +36,10 @@ async def home(open_home):
 
 @pytest.fixture
 def say(home):
-    async def answer(text, conversation="ours", **options):
-        reply = await home.service.chat.answer(text, conversation, **options)
+    """Skips the sentences unless told otherwise, which spares most tests the loading of the grammar."""
+
+    async def answer(text, conversation="ours", *, model_only=True, **options):
+        reply = await home.service.chat.answer(text, conversation, model_only=model_only, **options)
         await home.advance(5)
         return reply
 

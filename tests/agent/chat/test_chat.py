@@ -27,8 +27,8 @@ async def ask_from_outside(home, name, **arguments):
 
 
 async def test_an_everyday_sentence_and_its_follow_up_need_no_model(home, say, model):
-    first = await say("80% by 7 tomorrow", None)
-    await say("make it 90", first.conversation_id)
+    first = await say("80% by 7 tomorrow", None, model_only=False)
+    await say("make it 90", first.conversation_id, model_only=False)
 
     assert [made["function"] for made in first.to_json()["calls"]] == ["car_charger.set_goal"]
     assert [goal.percent for goal in home.core.charging.goals()] == [90]
@@ -48,7 +48,7 @@ async def test_the_prompt_carries_persona_state_and_facts_and_nothing_private(op
     await home.call("set_goal", percent=80, by="07:00")
     await home.call("memory.remember", text="the office is 45 km away")
 
-    assert (await home.service.chat.answer("Ahoy, how fares she?")).reply == "Hello."
+    assert (await home.service.chat.answer("Ahoy, how fares she?", model_only=True)).reply == "Hello."
 
     [request] = model.requests
     state = state_in(request)
@@ -64,7 +64,7 @@ async def test_the_prompt_carries_persona_state_and_facts_and_nothing_private(op
 
 async def test_a_charger_or_car_is_asked_for_only_where_there_are_several(open_home, model):
     for more in ("", CARPORT + VAN):
-        await (await open_home(more)).service.chat.answer(UNUSUAL)
+        await (await open_home(more)).service.chat.answer(UNUSUAL, model_only=True)
     one, several = (tools_in(request)["car_charger-stop"]["parameters"]["properties"] for request in model.requests)
     assert several.keys() - one.keys() == {"charger", "car"}
 
@@ -103,8 +103,8 @@ async def test_a_model_may_mend_its_call_or_ask_for_what_is_missing(say, model):
 async def test_a_fragment_answers_the_models_question_but_stop_is_still_an_order(home, say, model):
     model.script("How full is the other car?")
     await say(UNUSUAL)
-    await say("90%")
-    await say("stop charging")
+    await say("90%", model_only=False)
+    await say("stop charging", model_only=False)
 
     assert model.requests[-1]["messages"][-1]["content"] == "90%"
     assert home.core.charging.goals() == ()
@@ -160,7 +160,7 @@ async def test_a_yes_in_doubt_has_the_request_read_back_first(home, say, model, 
         await ask_from_outside(home, "start")
     await ask_from_outside(home, "set_mode", mode="solar")
     if doubt == "talk in between":
-        await say("what time is it", None)
+        await say("what time is it", None, model_only=False)
 
     reply = await say("charger yes", None)
     assert (reply.calls, reply.approval.call.function) == ((), "car_charger.set_mode")
@@ -173,12 +173,12 @@ async def test_a_conversation_survives_a_restart_and_is_trimmed_by_whole_turns(o
     home = await open_home(folder=tmp_path)
     model.script(lambda body: "Fine." if body["messages"][-1]["role"] == "tool" else call("car_charger.status"))
     for number in range(14):
-        await home.service.chat.answer(f"Riddle {number}", "ours")
+        await home.service.chat.answer(f"Riddle {number}", "ours", model_only=True)
     await home.stop()
     await home.start()
 
-    await home.service.chat.answer("Last riddle", "ours")
-    await home.service.chat.answer("First riddle", "theirs")
+    await home.service.chat.answer("Last riddle", "ours", model_only=True)
+    await home.service.chat.answer("First riddle", "theirs", model_only=True)
 
     history = model.requests[-4]["messages"][1:-3]
     assert history[0]["role"] == "user"
@@ -234,6 +234,6 @@ async def test_the_trace_is_opt_in(open_home, model, caplog):
     caplog.set_level(logging.INFO, "daemon.agent.chat.trace")
     for traced in ("false", "true"):
         model.script(call("time.now"), "Fine.")
-        await (await open_home(f"[agent]\ntrace = {traced}")).service.chat.answer(UNUSUAL)
+        await (await open_home(f"[agent]\ntrace = {traced}")).service.chat.answer(UNUSUAL, model_only=True)
     kinds = [record.args[0] for record in caplog.records if record.name.endswith("trace")]
     assert kinds == ["prompt", "answer", "call", "prompt", "answer"]

@@ -214,7 +214,7 @@ async def test_with_a_broken_server_charging_goes_on_and_chat_says_what_is_wrong
     if step is None:
         await model.stop()
 
-    answering = asyncio.create_task(home.service.chat.answer(UNUSUAL))
+    answering = asyncio.create_task(home.service.chat.answer(UNUSUAL, model_only=True))
     await assert_charges_as_planned(home)
     reply = await answering
 
@@ -229,5 +229,5 @@ async def test_a_turn_has_a_deadline_and_only_so_many_run_at_once(open_home, mod
     home = await open_home(llm="turn_timeout_s = 0.2")
     model.script(HANG)
     replies = await asyncio.gather(*(home.service.chat.answer(UNUSUAL, model_only=True) for _ in range(5)))
-    assert ["within 0.2 seconds" in reply.reply for reply in replies] == [True] * 4 + [False]
+    assert ["within 0.2 seconds" in reply.reply for reply in replies[:4]] == [True] * 4
     assert "busy" in replies[4].reply
