@@ -5,6 +5,7 @@ python -m benchmarks.daemon_crashes [--rounds 200] [--seed 0]
 
 import argparse
 import json
+import logging
 import random
 import sys
 import tempfile
@@ -106,6 +107,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    logging.disable(logging.WARNING)  # the simulated charger would report each outage
     with tempfile.TemporaryDirectory() as folder:
         run = crash(Path(folder), arguments.rounds, arguments.seed)
     print(

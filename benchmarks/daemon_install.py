@@ -38,9 +38,7 @@ def try_out(name, programs):
             daemon.cli("chat", "start charging").check_returncode()
             wait_until(lambda: go_e.power_kw > 0, "the charger to start")
             assert daemon.stop() == 0
-    print(
-        f"{name}: the demo took {demo_s:.0f} s and reached {night['battery_percent']:.0f} %; the service held and started a charger"
-    )
+    print(f"{name}: the demo reached {night['battery_percent']:.0f} % in {demo_s:.0f} s; the service ran a charger")
 
 
 def main():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from daemon.app.connecting import build_link, connection_problem, wait_for_devices
+from daemon.app.connecting import build_link, connection_problem, needs_broker, wait_until
 from daemon.app.service import Manner, Service, running_service
 from daemon.config.model import Config
 from daemon.control.views import DeviceHealth
@@ -87,9 +87,9 @@ async def check_up(config: Config, wait_s: float, of_running_service: Sequence[D
             parts = (part for part in service.core.charging.health() if part.kind in DEVICE_KINDS)
             return [known.get(part.name, part) if part.kind == "charger" else part for part in parts]
 
-        broker = await connection_problem(link)
+        broker = await connection_problem(link) if needs_broker(config) else None
         _, prices, models, home_assistant = await asyncio.gather(
-            wait_for_devices(lambda: all(part.ok for part in devices()), 0 if broker else wait_s),
+            wait_until(lambda: all(part.ok for part in devices()), 0 if broker else wait_s),
             _prices(service, wait_s),
             service.models.check(),
             check_home_assistant(config),
@@ -98,7 +98,12 @@ async def check_up(config: Config, wait_s: float, of_running_service: Sequence[D
         return [
             *_configuration(service),
             _store(config.data_dir),
-            _check("broker", broker, "It is connected.", "Start it, and compare [mqtt] with its address and account."),
+            _check(
+                "broker",
+                broker,
+                "It is connected." if link.connected else "None is needed.",
+                "Start it, and compare [mqtt] with its address and account.",
+            ),
             *(_device(config, part) for part in devices()),
             prices,
             *(
@@ -173,7 +178,7 @@ async def _prices(service: Service, wait_s: float) -> Check:
         except NightwattError as error:
             return Check("prices", False, error.message, remedy)
     elif config.tariff.feed:
-        await wait_for_devices(lambda: not core.tariff.at(now).estimated, wait_s)
+        await wait_until(lambda: not core.tariff.at(now).estimated, wait_s)
     if config.tariff.feed and all(slot.estimated for slot in core.tariff.slots(now - timedelta(hours=2), now)):
         return Check("prices", False, core.tariff.problem or "There is no price for the present.", remedy)
     message = f"A kWh costs {speak_money(home.currency, core.tariff.at(now).price)} at present."

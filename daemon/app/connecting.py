@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+from daemon.config.home_assistant import PROFILE
 from daemon.config.model import Config
 from daemon.domain.errors import NightwattError
 from devices.contracts import DeviceSetupError
@@ -20,6 +21,17 @@ def build_link(config: Config, *, announce: bool) -> MqttLink:
         raise NightwattError(str(error)) from None
 
 
+def is_on_mqtt(profile: str | None) -> bool:
+    return profile not in (None, "ocpp", PROFILE)
+
+
+def needs_broker(config: Config) -> bool:
+    """A home whose devices all speak OCPP or come from Home Assistant can do without one."""
+    devices = (*config.chargers.values(), *config.cars.values(), *config.meters.values())
+    by_mqtt = any(is_on_mqtt(device.profile) for device in devices)
+    return by_mqtt or bool("mqtt" in config.model_fields_set or config.tariff.topic or config.grid_signal)
+
+
 async def connection_problem(link: MqttLink) -> str | None:
     """Wait a little for the broker; None once it is connected."""
     with suppress(TimeoutError):
@@ -27,8 +39,8 @@ async def connection_problem(link: MqttLink) -> str | None:
     return link.problem
 
 
-async def wait_for_devices(have_reported: Callable[[], bool], most_s: float) -> None:
+async def wait_until(holds: Callable[[], bool], most_s: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(most_s):
-            while not have_reported():
+            while not holds():
                 await asyncio.sleep(LOOK_EVERY_S)

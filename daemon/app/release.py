@@ -2,7 +2,7 @@
 
 from contextlib import AsyncExitStack, suppress
 
-from daemon.app.connecting import build_link, connection_problem, wait_for_devices
+from daemon.app.connecting import build_link, connection_problem, is_on_mqtt, wait_until
 from daemon.app.equipment import build_equipment
 from daemon.app.home_assistant import HomeAssistant
 from daemon.config.model import Config
@@ -22,14 +22,16 @@ async def release_chargers(config: Config, wait_s: float) -> dict[str, bool]:
         drivers = HomeAssistant(config, clock).drivers
         devices, equipment = build_equipment(config, clock, link, drivers, data_dir=config.data_dir)
         await stack.enter_async_context(link)
-        if (problem := await connection_problem(link)) and all(each.topic for each in config.chargers.values()):
+        if (problem := await connection_problem(link)) and all(
+            is_on_mqtt(each.profile) for each in config.chargers.values()
+        ):
             raise NightwattError(problem, code="unavailable")
         try:
             await stack.enter_async_context(devices)
         except DeviceSetupError as error:
             raise NightwattError(str(error)) from None
         chargers = equipment.chargers
-        await wait_for_devices(lambda: all(each.state.reachable is not None for each in chargers.values()), wait_s)
+        await wait_until(lambda: all(each.state.reachable is not None for each in chargers.values()), wait_s)
         for charger in chargers.values():
             charger.release()
         return {name: bool(charger.state.reachable) for name, charger in chargers.items()}

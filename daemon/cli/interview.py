@@ -119,6 +119,9 @@ class Interview:
             if used:
                 values["phases"] = self._answer("phases", "  Phases wired to it", click.IntRange(1, 3), 1)
                 values["max_current_a"] = self._answer("max_current_a", "  Most current per phase, in A", float, 16)
+                if not self._asking and None in (self._flags["phases"], self._flags["max_current_a"]):
+                    assumed = f"phases = {values['phases']} and max_current_a = {values['max_current_a']:g}"
+                    click.echo(f"Assuming {assumed} for {name}; correct them if the wiring differs.", err=True)
             note = f"{found.title}. Make sure that phases and max_current_a match the wiring."
             yield Table(("chargers", name), ChargerConfig, values, note=note, used=used)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from daemon.app.vetting import vet
 
+from daemon.app.vetting import vet
 from daemon.cli.main import main
 from daemon.config.load import load_config
 from devices.simulated.embedded import free_port
@@ -110,3 +110,9 @@ def test_the_examples_would_run(example):
     config = load_config(example)
     vet(config)
     assert "garage" in config.chargers
+
+
+def test_check_reports_a_broker_that_is_away(tmp_path):
+    found = findings(run("check", Daemon(tmp_path, free_port()).config, "--json"))
+    assert not found["broker"]["ok"]
+    assert "[mqtt]" in found["broker"]["remedy"]

@@ -5,7 +5,6 @@ import re
 import shutil
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -17,10 +16,8 @@ needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="
 
 
 @needs_systemd
-def test_the_unit_is_valid(tmp_path):
-    unit = tmp_path / UNIT.name  # with programs that exist here
-    unit.write_text(re.sub(r"(?m)^(Exec\w+=)\S+", rf"\g<1>{sys.executable}", UNIT.read_text()))
-    verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+def test_the_unit_is_valid():
+    verdict = subprocess.run(["systemd-analyze", "verify", UNIT], capture_output=True, text=True)
     assert verdict.returncode == 0
     assert UNIT.name not in verdict.stderr
 

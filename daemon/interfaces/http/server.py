@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 PAGE = Path(__file__).parents[1] / "web"
 MOST_BODY_MIB = 1
+KEEP_ALIVE_S = 75
 FINISH_S = 2.0
 OPEN = "open"  # the prefix of the names of routes that do without the main token
 STATUS_BY_CODE = {
@@ -61,7 +62,14 @@ def build_app(routes: Iterable[web.RouteDef], token: str, clock: Clock, ready: C
 
 async def serve(app: web.Application, host: str, port: int, stack: AsyncExitStack) -> None:
     log.addFilter(_hide_malformed)
-    runner = web.AppRunner(app, access_log=None, logger=log, auto_decompress=False, shutdown_timeout=FINISH_S)
+    runner = web.AppRunner(
+        app,
+        keepalive_timeout=KEEP_ALIVE_S,
+        access_log=None,
+        logger=log,
+        auto_decompress=False,
+        shutdown_timeout=FINISH_S,
+    )
     await runner.setup()
     stack.push_async_callback(runner.cleanup)
     try:

@@ -17,6 +17,7 @@ from daemon.domain.money import speak_money
 from daemon.simulation.demo.story import FLAT_OUT, SETTING, Story, staged
 
 WATCHING_SPEED = 2400  # the night in twenty seconds
+TYPING_S = 0.2  # between piped lines, for the charger to answer
 MARGIN = len("Mon 18:00  nightwatt  ")
 INVITATION = 'Your turn. Try "what is the plan?", "90% by 6am", "charge now" or "why?". Ctrl-D ends the demo.'
 
@@ -47,6 +48,7 @@ async def play(
             try:
                 for line in piped:
                     show(f"> {line}\n{await _answer(story, line)}")
+                    await asyncio.sleep(TYPING_S)
                 while watched and (typed := await _typed_line()) not in (None, "quit", "exit"):
                     if typed:
                         show(await _answer(story, typed))
