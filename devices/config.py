@@ -1,7 +1,7 @@
 """The settings that say which device is where."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
@@ -61,7 +61,7 @@ class DeviceConfig(DeviceSection):
 
 
 class ChargerDeviceConfig(DeviceConfig):
-    phases: Literal[1, 2, 3] = 1
+    phases: int = Field(default=1, ge=1, le=3)
     """How many phases are wired to the charger."""
     max_current_a: float = Field(default=16, gt=0, le=80)
     """The most it may offer, per phase. For a plug, what the charger behind it draws."""

@@ -18,6 +18,7 @@ from daemon.kernel.calls import Call
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 DEFAULT_TIMEOUT_S = 20.0
+LONGEST_TEXT = 20_000
 
 
 class Parameters(Protocol):
@@ -86,7 +87,7 @@ class _BoundMethod:
                 description = next((note for note in notes if isinstance(note, str)), None)
                 default = ... if parameter.default is parameter.empty else parameter.default
                 fields[name] = hint, Field(default, description=description)
-        config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=20_000)
+        config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=LONGEST_TEXT)
         return create_model("Arguments", __config__=config, **fields)
 
     @cached_property
@@ -116,7 +117,8 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
     options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
     if len(options) == 1:
         schema = options[0] | {key: value for key, value in schema.items() if key != "anyOf"}
-    return {key: value for key, value in schema.items() if key != "title" and value is not None}
+    needless = (("maxLength", LONGEST_TEXT), ("default", None))
+    return {key: value for key, value in schema.items() if key != "title" and (key, value) not in needless}
 
 
 def in_own_thread(work: Callable[[], Any]) -> Awaitable[Any]:

@@ -1,0 +1,110 @@
+from datetime import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from daemon.config.load import load_config, parse_config
+from daemon.domain.errors import NightwattError
+from tests.support.homes import CAR, GARAGE, HOME, METER, NIGHT
+
+PLAIN = HOME + NIGHT + GARAGE
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "nightwatt.toml").write_bytes(text.encode(encoding))
+        return load_config(tmp_path / "nightwatt.toml")
+
+    return load
+
+
+def test_a_file_from_notepad_reads_like_a_clean_one(load):
+    assert load(PLAIN.replace("\n", "\r\n"), "utf-8-sig") == load(PLAIN)
+
+
+def test_values_as_people_type_them(load):
+    config = load(
+        HOME.replace("EUR", "eur") + 'departure = "6:30am"\n' + NIGHT + GARAGE + 'line = 2\nmin_percent = "20%"'
+    )
+    garage = config.chargers["garage"]
+    assert (config.home.currency, config.home.departure, garage.line, garage.min_percent) == (
+        "EUR",
+        time(6, 30),
+        "L2",
+        20,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PLAIN + "max_curent_a = 32", "'chargers.garage.max_curent_a' .the nearest valid one is 'max_current_a'"),
+        (PLAIN + "[charger.b]", "the nearest valid one is 'chargers'"),
+        (NIGHT + GARAGE, "'home' is missing"),
+        (PLAIN.replace("0.30", "0,30"), "line 5.*decimal point"),
+        (PLAIN + "fill_percent = 0.8", "looks like a fraction"),
+        (PLAIN + "max_price = nan", "finite"),
+        (PLAIN + "min_current_a = 20", "min_current_a is above max_current_a"),
+        (PLAIN + 'car = "famly"\n' + CAR, "the nearest is 'family'"),
+        (PLAIN + '[circuits.a]\nfuse_a = 16\nparent = "a"', "feeds itself"),
+        (PLAIN + "[solar]", "needs a grid meter"),
+        (PLAIN + METER + METER.replace("grid", "house"), "would both measure the grid"),
+        (PLAIN.replace("garage", '"a/b"'), "MQTT topics"),
+        (HOME + "grid_limit_kw = 11000\n" + NIGHT, "grid_limit_kw"),
+        (PLAIN + '[mqtt]\npassword = { env = "UNSET_HERE" }', "mqtt.password: the environment variable UNSET_HERE"),
+        (PLAIN + "[plugins.x]\ny = " + "[" * 5000, "nested too deeply"),
+        (PLAIN + "#" * (1 << 20), "limit of 1 MiB"),
+    ],
+    ids=range(16),
+)
+def test_a_mistake_is_named(load, text, cause):
+    with pytest.raises(NightwattError, match=cause):
+        load(text)
+
+
+def test_secrets_come_from_the_environment_files_and_credentials(load, tmp_path, monkeypatch):
+    (tmp_path / "token.txt").write_text("from-a-file\n")
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run" / "mcp").write_text("from-systemd")
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path / "run"))
+    monkeypatch.setenv("BROKER", "from-a-variable")
+    config = load(
+        'mqtt.password = { env = "BROKER" }\nhttp.token = { file = "token.txt" }\nmcp.token = { credential = "mcp" }\n'
+        + PLAIN
+    )
+    secrets = [secret.get_secret_value() for secret in (config.mqtt.password, config.http.token, config.mcp.token)]
+    assert secrets == ["from-a-variable", "from-a-file", "from-systemd"]
+    assert "from-" not in repr(config)
+
+
+def test_the_environment_overrides_the_file(load, monkeypatch):
+    for name, value in {"MQTT__PASSWORD": "0123", "MQTT__PORT": "1999", "CHARGERS__GARAGE__PHASES": "1"}.items():
+        monkeypatch.setenv(f"NIGHTWATT_{name}", value)
+    config = load(PLAIN + '[mqtt]\nhost = "broker"\nport = 1')
+    assert (config.mqtt.host, config.mqtt.port, config.mqtt.password.get_secret_value()) == ("broker", 1999, "0123")
+    assert config.chargers["garage"].phases == 1
+
+
+def test_state_goes_where_configured_else_where_systemd_or_xdg_say(load, tmp_path, monkeypatch):
+    assert load(HOME + 'data_dir = "./state"\n' + NIGHT).data_dir == tmp_path / "state"
+    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", "/xdg")
+    assert load(PLAIN).data_dir == Path("/xdg/nightwatt")
+    monkeypatch.setenv("STATE_DIRECTORY", "/var/lib/nightwatt")
+    assert load(PLAIN).data_dir == Path("/var/lib/nightwatt")
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.data())
+def test_any_odd_value_gives_a_configuration_or_a_message(data):
+    lines = (PLAIN + CAR + METER + 'role = "grid"\n[solar]\nstop_delay_s = 1').splitlines()
+    index = data.draw(st.sampled_from([index for index, line in enumerate(lines) if " = " in line]))
+    odd = ["nan", "-inf", "1e999", "9" * 5000, "-1", '""', '"\\u0000"', "[]", "[[1]]", "{}", "true", "07:00:00"]
+    lines[index] = f"{lines[index].split(' = ')[0]} = {data.draw(st.sampled_from(odd))}"
+    try:
+        assert parse_config("\n".join(lines), Path()).chargers
+    except NightwattError as error:
+        assert 20 < len(error.message) < 600
