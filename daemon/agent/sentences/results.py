@@ -44,6 +44,16 @@ class Teller:
             return f"{text} {self._say('warning', text=warnings)}"
         return text
 
+    def leaves_out_obstacles(self, step: Step) -> bool:
+        """Why an order cannot take effect yet is in its message alone, so other languages ask the status."""
+        return self._wording.language != _MESSAGE_LANGUAGE and _short(step) in ("start", "stop", "skip_tonight")
+
+    def obstacles(self, step: Step, status: Result) -> Iterator[str]:
+        if not status["reachable"]:
+            yield self._say("warning", text=self._say("unreachable"))
+        elif _short(step) == "start" and status["rule"] in ("unplugged", "fault", "limit"):
+            yield self._say("warning", text=self._say(f"rule_{status['rule']}"))
+
     def _translated(self, step: Step, result: Result) -> Iterator[str]:
         function = step.function or ""
         if function.startswith("trips."):

@@ -81,7 +81,7 @@ class Sentences:
             context = {}
         if context.get("offer") and (agreed := yes_or_no(text)) is not None:
             return await self._settle(context, agreed)
-        preferred = [context.get("language"), (language or "")[:2].lower(), self._language, *LANGUAGES]
+        preferred = [(language or "")[:2].lower(), context.get("language"), self._language, *LANGUAGES]
         grammars = [each for each in dict.fromkeys(preferred) if each in LANGUAGES]
         names = {"charger": self._charging.charger_names, "car": [car.car for car in self._charging.cars()]}
         guesses = []
@@ -103,7 +103,9 @@ class Sentences:
     async def tell(self, function: str, arguments: Mapping[str, Any], result: Any, language: str) -> str:
         """Word a result that has a `message`, from a call that someone else made."""
         turn = self._turn(await self._grammar(language if language in LANGUAGES else self._language))
-        return Teller(turn.wording, turn.now, self._currency).tell(Step(function, dict(arguments)), result)
+        return await _told(
+            turn, Teller(turn.wording, turn.now, self._currency), Step(function, dict(arguments)), result
+        )
 
     async def _grammar(self, language: str) -> "Grammar":
         if language not in self._grammars:
@@ -124,7 +126,7 @@ class Sentences:
             requests = continued(requests, context)
         except UnclearError:
             return None
-        saved = {"requests": [request.to_json() for request in requests]}
+        saved: Context = {"requests": [request.to_json() for request in requests]}
         steps: list[Step] = []
         for request in requests:
             try:
@@ -176,8 +178,9 @@ class Sentences:
                 said.append(self._problem(turn, error))
                 saved = {"requests": saved["requests"], "open": True} if len(steps) == 1 else {}
                 break
+            text = await _told(turn, teller, step, result)
             name = step.arguments.get("charger") if len(steps) > 1 and len(turn.chargers) > 1 else None
-            said.append(f"{name}: {teller.tell(step, result)}" if name else teller.tell(step, result))
+            said.append(f"{name}: {text}" if name else text)
             saved = saved | _to_remember(step, result)
         return self._reply(turn, " ".join(said), saved)
 
@@ -193,6 +196,14 @@ def _load(language: str) -> "Grammar":
     from daemon.agent.sentences.grammar import Grammar
 
     return Grammar(language)
+
+
+async def _told(turn: Turn, teller: Teller, step: Step, result: Any) -> str:
+    text = teller.tell(step, result)
+    if not teller.leaves_out_obstacles(step):
+        return text
+    target = {name: step.arguments[name] for name in ("charger", "car") if name in step.arguments}
+    return " ".join([text, *teller.obstacles(step, await turn.call("car_charger.status", **target))])
 
 
 def _sounds_like_a_question(requests: list[Request], tone: _Tone) -> bool:

@@ -34,6 +34,9 @@ class Wording:
         days = parse_days(repeat)
         if days == EVERY_DAY:
             return str(self._replies["daily"])
+        if len(days) > 2 and max(days) - min(days) == len(days) - 1:
+            first, last = (self._replies["weekdays"][day] for day in (min(days), max(days)))
+            return str(self._replies["day_range"].format(first=first, last=last))
         return ", ".join(self._replies["on_weekdays"][day] for day in sorted(days))
 
     def _spoken(self, value: Any, now: datetime) -> Any:

@@ -12,4 +12,4 @@ lists:
   year: {range: {from: 2000, to: 2100}}
 
 expansion_rules:
-  make: "(tesla [model (3|y|s|x)]|model (3|y)|leaf|zoe|bmw|i3|audi|vw|golf|polestar|volvo|kia|niro|kona|hyundai|ioniq [5|6]|skoda|enyaq|renault|nissan|mercedes|mini|mg|bolt|rivian|mach e|cupra|fiat|opel|corsa|byd)"
+  make: "(tesla [model (3|y|s|x)]|model (3|y)|leaf|zoe|bmw|i (3|4)|audi|vw|golf|polestar|volvo|kia|niro|kona|hyundai|ioniq [5|6]|skoda|enyaq|renault|nissan|mercedes|mini|mg|bolt|rivian|mach e|cupra|fiat|opel|corsa|byd)"

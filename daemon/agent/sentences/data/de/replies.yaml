@@ -4,6 +4,7 @@ replies:
   on_weekdays: [montags, dienstags, mittwochs, donnerstags, freitags, samstags, sonntags]
   months: [Januar, Februar, März, April, Mai, Juni, Juli, August, September, Oktober, November, Dezember]
   date: "{weekday}, {day}. {month}"
+  day_range: "{first} bis {last}"
   daily: täglich
   decimal_point: ","
   km: km
@@ -96,7 +97,7 @@ replies:
   rule_price_cap: Deine Preisgrenze lässt das Laden gerade nicht zu.
   rule_held: Ich warte auf eine günstigere Zeit.
 
-  done_start: "Das Laden ist angefordert{details}."
+  done_start: "Das Laden ist angefordert:{details}."
   done_stop: "Der Ladestopp gilt{details}."
   done_resume: "Es wird wieder automatisch geladen{details}."
   done_set_mode: "Eingestellt:{details}."

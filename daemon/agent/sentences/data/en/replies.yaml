@@ -4,6 +4,7 @@ replies:
   on_weekdays: [Mondays, Tuesdays, Wednesdays, Thursdays, Fridays, Saturdays, Sundays]
   months: [January, February, March, April, May, June, July, August, September, October, November, December]
   date: "{weekday} {day} {month}"
+  day_range: "{first} to {last}"
   daily: every day
   decimal_point: "."
   km: km

@@ -44,7 +44,7 @@ spellings:
   'topup': top up
   'till?|untill|\x27til': until
   'b4': before
-  'okay|k(?<!\dk)(?<!\d k)': ok
+  'okay': ok
   'e\.v\.?|e v': ev
   '(mon|tue|wed|thu|fri|sat|sun)[a-z]* ?- ?(mon|tue|wed|thu|fri|sat|sun)[a-z]*': '\1 to \2'
   'm-f': mon to fri
