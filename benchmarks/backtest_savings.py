@@ -84,9 +84,10 @@ def two_levels(year, with_approaches, is_german):
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("years", nargs=-1)
 @click.option("--drivers", default=25, show_default=True, help="How many of the busiest.")
+@click.option("--skip", default=0, help="Leave out this many of the very busiest.")
 @click.option("--approaches", is_flag=True, help="Also try other values for spare energy.")
-def main(data, years, drivers, approaches):
-    busiest = busiest_drivers(data, drivers)
+def main(data, years, drivers, skip, approaches):
+    busiest = busiest_drivers(data, skip + drivers)[skip:]
     for name in years or ("de-lu_2024", "de-lu_2025"):
         year = Year(read_market(data, name), busiest)
         print(f"{name}: {sum(map(len, year.drivers))} stays, {year.kwh:.0f} kWh")

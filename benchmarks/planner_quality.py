@@ -5,7 +5,7 @@ from statistics import fmean
 import click
 
 from daemon.planning.planner import plan
-from tests.support.planning import assert_within_limits, random_request, solve_exactly, starts
+from tests.support.planning import assert_within_limits, brimful_request, random_request, solve_exactly, starts
 
 
 @click.command(help=__doc__)
@@ -34,6 +34,8 @@ def main(cases, first_seed, seconds):
         f"starts per car: {our_starts / cars:.2f}; in the exact solve, where they are free, {exact_starts / cars:.2f}"
     )
     print(f"exact solves that ran out of time: {unproven}")
+    brimful = (plan(brimful_request(seed, seed % 9 + 2)) for seed in range(first_seed, first_seed + cases))
+    print(f"{cases} cases that only just fit: {sum(any(car.short_kwh for car in each.cars) for each in brimful)} short")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from statistics import median
 
 import click
 
-from daemon.planning.model import PlanRequest, PowerSpan
+from daemon.planning.model import DEFAULT_MARGIN_MIN, PlanRequest, PowerSpan
 from daemon.planning.planner import plan
 from tests.support.planning import EVENING, at, car, random_request, slots
 
@@ -65,16 +65,17 @@ def main(emhass_python):
             peer = stack.enter_context(subprocess.Popen(command, **pipes))
         for cars in (1, 2, 10, 100):
             cases = [wallbox_case(seed, cars) for seed in range(CASES)]
-            ours = [measure(request_of(case)) for case in cases]
+            # In turns, so that other load on the machine falls on both alike.
+            pairs = [(measure(request_of(case)), peer and cars <= 10 and ask(peer, case)) for case in cases]
+            ours, theirs = zip(*pairs, strict=True)
             line = f"{cars:3} wallboxes: {warm_ms(ours):6.1f} ms"
-            if peer and cars <= 10:
-                theirs = [ask(peer, case) for case in cases]
+            if all(theirs):
                 cost = sum(each["cost"] for each in ours) / sum(each["cost"] for each in theirs)
                 line += f"; EMHASS {warm_ms(theirs):6.1f} ms, {warm_ms(theirs) / warm_ms(ours):.1f} times as long"
                 line += f"; our cost / theirs {cost:.4f}"
             print(line, flush=True)
     for cars in (10, 100):
-        mixed = [measure(random_request(seed, cars, hours=48, margin_min=30)) for seed in range(CASES)]
+        mixed = [measure(random_request(seed, cars, hours=48, margin_min=DEFAULT_MARGIN_MIN)) for seed in range(CASES)]
         worst_ms = 1000 * max(each["seconds"] for each in mixed)
         print(f"{cars:3} mixed chargers and plugs: {warm_ms(mixed):.0f} ms, at worst {worst_ms:.0f} ms", flush=True)
 

@@ -108,13 +108,17 @@ class _Search:
             gaps = gaps[1:]
         low_kw, cells = self.lane.car.min_kw, self.problem.cells
         gaps += [range(c, c + 1) for run in runs for c in run[:-1] if energy[c] < low_kw * cells[c].hours - EPSILON]
+        price = self.lane.price
+        dearest = max(map(price.__getitem__, energy))
         for gap in gaps:
-            if gap and all(room[cell] > EPSILON for cell in gap):
-                yield self._bridge(energy, {cell: room[cell] for cell in gap}, span)
+            if gap and min(room[gap.start : gap.stop]) > EPSILON:
+                bridges = [{cell: room[cell] for cell in gap}]
                 if low_kw:
-                    yield self._bridge(
-                        energy, {cell: min(room[cell], low_kw * cells[cell].hours) for cell in gap}, span
-                    )
+                    bridges.append({cell: min(room[cell], low_kw * cells[cell].hours) for cell in gap})
+                for bridge in bridges:
+                    # It costs at least this much more than the energy that it replaces, and saves a start or two.
+                    if sum((price[cell] - dearest) * kwh for cell, kwh in bridge.items()) < 2 * self.problem.start_cost:
+                        yield self._bridge(energy, bridge, span)
 
     def _touches(self, energy: Energy, cell: int) -> bool:
         return cell - 1 in energy if cell else self.lane.car.charging

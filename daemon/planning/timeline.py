@@ -1,8 +1,8 @@
 """Time cut into cells in which nothing changes, and the limits that hold in each. Times are POSIX seconds."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from daemon.domain.prices import Slot
@@ -60,16 +60,16 @@ def cut_cells(request: PlanRequest, marks: Iterable[float]) -> list[Cell]:
     for car in request.cars:
         moments.update(need.by.timestamp() for need in car.needs)
         moments.update((last_moment(car), car.not_before.timestamp() if car.not_before else now))
-    cuts = sorted(moments)
-    cells, covered = [], now
+    cuts = [*sorted(moments), inf]
+    cells, start = [], now
     for slot in request.prices:
-        start, end = max(slot.start.timestamp(), covered), min(slot.end.timestamp(), horizon)
+        start, last = max(slot.start.timestamp(), start), min(slot.end.timestamp(), horizon)
         if start >= horizon:
             break
-        if start < end:
-            for a, b in pairwise((start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end)):
-                cells.append(Cell(a, b, (b - a) / 3600, slot, house.at(a), solar.at(a)))
-            covered = end
+        while start < last:
+            end = min(last, cuts[bisect_right(cuts, start)])
+            cells.append(Cell(start, end, (end - start) / 3600, slot, house.at(start), solar.at(start)))
+            start = end
     return cells
 
 

@@ -130,7 +130,7 @@ async def test_which_tariff_is_best_for_the_daemons_own_history():
     assert result["cheapest"] == "offer"
 
 
-async def test_scenario_10_stored_spot_prices_are_ranked_with_their_timed_fees():
+async def test_stored_spot_prices_are_ranked_with_their_timed_fees():
     fees = '[[tariff.fees]]\nhours = "06:00-22:00"\nprice = 0.14\n[[tariff.fees]]\nhours = "22:00-06:00"\nprice = 0.02'
     spot = [(start, {17: 0.05, 1: 0.09}.get(start.hour, 0.3)) for start, _ in HOURS]
     await keep_history(f'feed = "mqtt"\ntopic = "prices"\n{fees}', spot)

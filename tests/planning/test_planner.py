@@ -1,14 +1,18 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from daemon.domain.errors import NightwattError
-from daemon.domain.prices import Slot
+from daemon.domain.prices import Price, Slot
 from daemon.planning import planner
 from daemon.planning.model import CarRequest, Need, PeakFee, Plan, PlanRequest, PowerSpan, SharedLimit, Taper
 from daemon.planning.planner import plan
+from daemon.tariffs.build import build_tariff
+from daemon.tariffs.config import TariffConfig
 from tests.support.planning import EVENING, assert_within_limits, at, car, hours_on, kwh_of, slots, starts
 
 
@@ -39,6 +43,15 @@ def test_scenario_08_a_cheap_midday_is_used_before_tomorrow_is_published():
     assert hours_on(planned) == [(1, 3)]
     assert planned.provisional
     assert not ask(today, car(22, 15)).provisional
+
+
+def test_scenario_10_timed_fees_decide_the_cheapest_hour():
+    fees = [{"hours": "06:00-22:00", "price": 0.14}, {"hours": "22:00-06:00", "price": 0.02}]
+    tariff = build_tariff(TariffConfig(feed="mqtt", topic="prices", fees=fees), ZoneInfo("UTC"), Path())
+    tariff.learn(Price(at(hour), at(hour + 1), {0: 0.05, 8: 0.09}.get(hour, 0.3)) for hour in range(13))
+    planned = ask(tariff.slots(at(0), at(13)), car(11, 13))
+    assert hours_on(planned) == [(8, 9)]
+    assert planned.cost == pytest.approx(1.21)
 
 
 def test_scenario_11_a_cap_below_every_price_gives_an_empty_plan():
@@ -209,7 +222,7 @@ def test_one_car_loads_no_solver():
     code = """
 import sys
 from datetime import UTC, datetime, timedelta
-from daemon.domain.prices import Slot
+from daemon.domain.prices import Price, Slot
 from daemon.planning.model import CarRequest, Need, PlanRequest
 from daemon.planning.planner import plan
 now = datetime.now(UTC)

@@ -12,6 +12,7 @@ from daemon.planning.planner import plan
 from tests.support.planning import (
     EVENING,
     assert_within_limits,
+    brimful_request,
     car,
     eventful_request,
     kwh_of,
@@ -42,6 +43,14 @@ def test_plans_are_close_to_the_exact_solve():
     assert max(gaps) <= 0.015
 
 
+def test_needs_that_only_just_fit_are_all_met():
+    for seed in range(45):
+        request = brimful_request(seed, seed % 9 + 2)
+        result = plan(request)
+        assert_within_limits(request, result)
+        assert short_kwh(result) == 0, seed
+
+
 @pytest.mark.parametrize("seeds", [range(300), HARD_SEEDS], ids=["any", "hard"])
 def test_every_mix_of_features_is_planned_within_the_limits(seeds):
     for seed in seeds:
@@ -60,6 +69,12 @@ def test_a_large_fleet_is_served_in_full_near_the_bound(cars):
     assert_within_limits(request, ours)
     assert short_kwh(ours) == 0
     assert ours.cost <= 1.015 * bound.cost
+
+
+def test_a_large_fleet_with_every_feature_stays_within_the_limits():
+    for seed in range(8):
+        request = eventful_request(random.Random(seed), cars=24)
+        assert_within_limits(request, plan(request))
 
 
 def test_a_large_fleet_on_too_small_a_supply_keeps_it_busy():

@@ -63,7 +63,27 @@ def random_request(seed, cars, *, hours=24, **fields):
     return PlanRequest(EVENING, slots(prices, minutes=15), fleet, **fields)
 
 
-def eventful_request(rng):
+def brimful_request(seed, cars):
+    """The needs are those of a schedule that keeps the supply as full as it can, so they fit, but only just."""
+    rng = random.Random(seed)
+    minutes, count, limit_kw = rng.choice((15, 60)), rng.randint(8, 40), round(rng.uniform(7.4, 5 + 4 * cars), 1)
+    fleet = [(*rng.choice(CHARGERS), rng.randint(count // 2, count)) for _ in range(cars)]
+    needs = [0.0] * cars
+    for slot in range(count):
+        free_kw = limit_kw
+        for number in rng.sample(range(cars), cars):
+            min_kw, max_kw, last = fleet[number]
+            if slot < last and (kw := min(max_kw, free_kw)) >= min_kw:
+                needs[number], free_kw = needs[number] + kw * minutes / 60, free_kw - kw
+    asked = [
+        car(needs[number], last * minutes / 60, name=f"car{number}", min_kw=min_kw, max_kw=max_kw)
+        for number, (min_kw, max_kw, last) in enumerate(fleet)
+    ]
+    prices = slots([rng.uniform(-0.05, 0.4) for _ in range(count)], minutes=minutes)
+    return PlanRequest(EVENING, prices, asked, grid_limit_kw=limit_kw, margin_min=rng.choice((0, 15)))
+
+
+def eventful_request(rng, cars=None):
     """Every feature at once, on slots of mixed length with gaps and ties, at no round time."""
 
     def maybe(value, otherwise=None, chance=0.25):
@@ -76,7 +96,7 @@ def eventful_request(rng):
         prices += maybe([], [Slot(at(hour), at(hour + length), price, price <= level, export_price=level / 4)], 0.03)
         hour += length
     fleet = []
-    for number in range(rng.randint(1, 4)):
+    for number in range(cars or rng.randint(1, 4)):
         min_kw, max_kw = rng.choice(CHARGERS)
         needs = tuple(Need(at(rng.uniform(-0.5, 26)), rng.uniform(0, 40)) for _ in range(rng.choice((0, 1, 1, 2))))
         features = {
