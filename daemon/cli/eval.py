@@ -46,12 +46,13 @@ def command(
     from daemon.simulation.evaluation.cases import read_cases, shipped_cases
     from daemon.simulation.evaluation.scoring import Judge, Score
 
-    logging.getLogger("daemon").setLevel(logging.ERROR)  # the simulated home's news is not the user's
     llm, agent = _settings(config_path, model)
     if model_only and llm is None:
         raise NightwattError("--model-only needs a model under [llm].")
     sets = {str(path): read_cases(path)} if path else {n: shipped_cases(n) for n in SETS if chosen in (n, "all")}
     sampled = {name: _spread(cases, sample) for name, cases in sets.items()}
+    logging.disable(logging.WARNING)  # the simulated home's news is not the user's
+    click.get_current_context().call_on_close(lambda: logging.disable(logging.NOTSET))
     results = asyncio.run(_judge_all(Judge(llm, agent, model_only), sampled))
     scores = {name: Score.of(each) for name, each in results.items()}
     failures = [

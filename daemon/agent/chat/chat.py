@@ -87,12 +87,14 @@ class Chat:
     async def _respond(
         self, text: str, conversation: Conversation, draft: Draft, model_only: bool
     ) -> tuple[Thread, Sequence[Message]]:
-        thread, agreed = conversation.thread, yes_or_no(text)
-        if agreed is not None:
+        if (agreed := yes_or_no(text)) is not None:
             fresh = self._conversations.is_idle(conversation)
-            asked_back = not fresh and conversation.turns[-1][-1]["content"].endswith("?")
-            if await self._consent.answer(agreed, thread, draft, fresh=fresh, asked_back=asked_back):
+            asked_back = not fresh and conversation.ends_in_question
+            if await self._consent.answer(agreed, conversation.thread, draft, fresh=fresh, asked_back=asked_back):
                 return Thread(), ()
+            if fresh:
+                self._conversations.take_over_question(conversation)
+        thread = conversation.thread
         # "45%" in reply to the model's question is an answer to it, whatever it would mean on its own.
         fragment = agreed is not None or (len(text.split()) <= WORDS_IN_A_FRAGMENT and re.search(r"\d", text))
         if not (self._models.configured and (model_only or (thread.model_asked and fragment))):

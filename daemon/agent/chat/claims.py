@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+LONGEST_ANSWER = 6000
 _DONE = (
     "started|stopped|paused|resumed|set|scheduled|changed|switched|turned|enabled|disabled|activated|deactivated|sent|"
     "e-?mailed|saved|stored|deleted|removed|cleared|cancell?ed|skipped|suspended|created|added|updated|raised|lowered|"
@@ -23,7 +24,7 @@ _ERLEDIGT = (
     "erstellt|genehmigt|gemerkt|notiert|erledigt"
 )
 _FILLER = r"(?:(?:now|just|already|also|successfully|gone ahead and|go ahead and|went ahead and) )*"
-_OPENING = r"(?:^|[,;:] )\W*"
+_OPENING = r"(?:^|[,;:] )\W{0,8}"
 _CLAIM = "|".join(
     (
         rf"\b(?:i|we)(?:'ve| have)? {_FILLER}(?:{_DONE})\b",
@@ -34,10 +35,10 @@ _CLAIM = "|".join(
         rf"\b(?:is|are|was|were) (?:(?:all|successfully) (?:{_DONE})|started|sent|done|approved|on its way|underway)\b",
         rf"\bwill (?:now (?:{_DO})|(?:{_DO})(?: charging)? (?:now|immediately|right away))\b",
         rf"{_OPENING}(?:\w+ ){{0,2}}?(?<!is )(?<!not )(?<!n't )(?:{_DONE})(?: \w+)?(?: now)?\W*$",
-        rf"{_OPENING}(?:(?:goal|target|mode|limit) )?(?:set|changed|switched|updated) (?:to|for) \w+\W(?!.* to )",
-        rf"{_OPENING}(?:all set|consider it done|(?:{_DOING}) (?:it|the|your|to|charging|now)\b[^,]*\bnow\W*$)",
+        rf"{_OPENING}(?:(?:goal|target|mode|limit) )?(?:set|changed|switched) (?:to|for) \w+\W(?!.{{0,80}} to )",
+        rf"{_OPENING}(?:all set|consider it done|(?:{_DOING}) (?:it|the|your|to|charging|now)\b[^,]{{0,80}}\bnow\W*$)",
         rf"^\W*(?:{_DOING}) (?:charging|the charg\w+)\W*$",
-        rf"\b(?:ich habe?|habe? ich|wurden?|ist (?:jetzt|nun))\b(?:(?!\bnicht|\bkein).)*\b(?:{_ERLEDIGT})\b",
+        rf"\b(?:ich habe?|habe? ich|wurden?|ist (?:jetzt|nun))\b(?:(?!\bnicht|\bkein).){{0,120}}\b(?:{_ERLEDIGT})\b",
         rf"{_OPENING}(?:\w+ ){{0,3}}?(?<!nicht )(?:{_ERLEDIGT})\W*$",
         r"\bich (?:werde|starte|stoppe|beende|setze|stelle|sende|schicke|lösche|lade|merke)\b(?! nicht)",
         r'</?tool_call|"arguments"\s*:',  # a call that was written out, and so was never made
@@ -56,7 +57,7 @@ _ORDER = (
     rf"\b(?:{_DO}|top|fill|juice|boost|make|put|give|need|want|e?mail|lade?n?|starten?|stoppe?n?|setze?|stelle?|"
     r"schicke?|sende|lösche?|merke?|vergiss|brauche|mache?)\b|\d\s*(?:%|kwh)"
 )
-_SENTENCE_END = r"(?<=[.!?])\s+(?=\S)|\s*\n\s*(?=\S)"
+_SENTENCE_END = r"(?<=\S)(?:(?<=[.!?])|(?=[^\S\n]*+\n))\s++(?=\S)"
 _CLAUSE_END = r"[,;:](?= )|[\u2013\u2014]| -(?= )"
 _SEVERAL = r"\b(?:and|then|also|plus|und|dann|außerdem)\b|[.;?!]\s+\w"
 
@@ -86,11 +87,14 @@ class Gate:
         self._charging = charging
         self._buffer = ""
         self._gap = " "
+        self._room = LONGEST_ANSWER
         self.shut = False
 
     def feed(self, piece: str) -> None:
+        piece = piece[: self._room]
+        self._room -= len(piece)
         self._buffer += piece
-        while end := re.search(_SENTENCE_END, self._buffer):
+        while piece.strip() and (end := re.search(_SENTENCE_END, self._buffer)):
             sentence, self._buffer = self._buffer[: end.start()], self._buffer[end.end() :]
             self._pass(sentence)
             self._gap = end[0]

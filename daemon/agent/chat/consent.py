@@ -14,10 +14,12 @@ class Consent:
         self._kernel = kernel
         self._waited: set[str] = set()  # when the last reply was given, in whichever conversation
         self._asked: set[str] = set()  # by that reply
+        self._was_question = False
 
     def note(self, draft: Draft) -> None:
         self._waited = {approval.id for approval in self._kernel.approvals.pending}
         self._asked = {approval.id for approval in draft.approvals}
+        self._was_question = draft.text.endswith("?")
 
     def withdraw_revised(self, draft: Draft, conversation_id: str) -> None:
         """A new proposal replaces the conversation's earlier one for that function, such as an email's first draft."""
@@ -52,7 +54,7 @@ class Consent:
         announced = [approval for approval in waiting if approval.id not in self._waited]
         if not announced:
             return [approval for approval in waiting if approval.id in self._asked]
-        return announced if len(waiting) == 1 and not self._asked else []
+        return announced if len(waiting) == 1 and not self._was_question else []
 
     async def _approve(self, approvals: Sequence[Approval], draft: Draft) -> None:
         further: list[Approval] = []

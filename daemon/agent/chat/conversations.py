@@ -21,6 +21,7 @@ MOST_CHARACTERS = 8000
 MOST_STORED = 200
 MOST_IN_MEMORY = 32
 FOLLOW_UP_S = 1800  # after this, "yes" and "make it 90" no longer refer to the last reply
+VOICE_ANSWER_S = 120
 
 
 @dataclass(slots=True)
@@ -44,12 +45,17 @@ class Conversation:
     def messages(self) -> list[Message]:
         return [message for turn in self.turns for message in turn]
 
+    @property
+    def ends_in_question(self) -> bool:
+        return bool(self.turns) and self.turns[-1][-1]["content"].endswith("?")
+
 
 class Conversations:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
         self._recent: OrderedDict[str, Conversation] = OrderedDict()
+        self._latest: Conversation | None = None
 
     async def open(self, conversation_id: str) -> Conversation:
         conversation = self._recent.get(conversation_id) or await self._load(conversation_id)
@@ -58,14 +64,20 @@ class Conversations:
             conversation.thread = Thread()
         return conversation
 
-    def is_idle(self, conversation: Conversation) -> bool:
-        return abs(self._clock.now().timestamp() - conversation.updated) > FOLLOW_UP_S
+    def is_idle(self, conversation: Conversation, after_s: float = FOLLOW_UP_S) -> bool:
+        return abs(self._clock.now().timestamp() - conversation.updated) > after_s
+
+    def take_over_question(self, conversation: Conversation) -> None:
+        """A voice assistant opens a new conversation for the answer to what has just been asked in another."""
+        if (latest := self._latest) and latest.ends_in_question and not self.is_idle(latest, VOICE_ANSWER_S):
+            conversation.turns = [*conversation.turns, latest.turns[-1]]
+            conversation.thread, latest.thread = latest.thread, Thread()
 
     def add_turn(self, conversation: Conversation, turn: Sequence[Message], thread: Thread) -> None:
         now = self._clock.now()
         conversation.turns = _trimmed([*conversation.turns, list(turn)])
         conversation.thread, conversation.updated = thread, now.timestamp()
-        self._keep(conversation)
+        self._latest = self._keep(conversation)
         document = {
             "turns": conversation.turns,
             "thread": asdict(thread),

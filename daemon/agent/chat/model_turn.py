@@ -12,8 +12,6 @@ from daemon.agent.config import LlmConfig
 from daemon.agent.models import Completion, Message, Models
 from daemon.domain.errors import NightwattError
 
-LONGEST_ANSWER = 6000
-
 
 class ModelTurn:
     def __init__(self, models: Models, limits: LlmConfig, briefing: Briefing, calling: Calling, draft: Draft) -> None:
@@ -42,7 +40,7 @@ class ModelTurn:
             live = self._gate(draft.say) if draft.on_text and not calling.tried_to_act else None
             completion = await self._ask([*opening, *calling.exchange], live, deadline)
             if not completion.tool_calls:
-                self._close(completion.text[:LONGEST_ANSWER], live, text)
+                self._close(completion.text, live, text)
                 return
             # The results speak for themselves, which spares a request, unless the message may hold more to do.
             if await calling.make_round(completion.tool_calls) and calling.actions >= count_clauses(text):

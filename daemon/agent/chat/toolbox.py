@@ -14,12 +14,13 @@ from daemon.kernel.kernel import Kernel
 BUDGET_BYTES = 12_000
 LONGEST_NAME = 64
 ALWAYS_OFFERED = ("car_charger.", "off_peak.", "time.", "memory.")
+OF_THIS_HOME = ("car_charger.", "trips.")  # elsewhere, "car" and "charger" may mean anything
 FIND = Tool(
     "find_functions",
     "Get further functions, which are not listed here, from these plugins: ",
     {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
 )
-_CHECKED_ANYWAY = frozenset({"minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"})
+_BOUNDS = frozenset({"minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"})
 
 
 class Toolbox:
@@ -70,14 +71,19 @@ def _tool_name(function_name: str) -> str:
 
 def _tool(name: str, function: Function, needless_arguments: Collection[str]) -> Tool:
     schema = function.parameters.schema
-    built_in = function.name.startswith(ALWAYS_OFFERED)
+    needless = needless_arguments if function.name.startswith(OF_THIS_HOME) else ()
     properties = {
-        argument: _without_bounds(part) if built_in else part
+        argument: part
         for argument, part in schema.get("properties", {}).items()
-        if not (built_in and argument in needless_arguments and argument not in schema.get("required", ()))
+        if argument not in needless or argument in schema.get("required", ())
     }
-    return Tool(name, function.description, schema | {"properties": properties})
+    return Tool(name, function.description, _without_bounds(schema | {"properties": properties}))
 
 
-def _without_bounds(schema: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in schema.items() if key not in _CHECKED_ANYWAY}
+def _without_bounds(schema: Any) -> Any:
+    """The kernel checks them anyway, and its refusal names the bound."""
+    if isinstance(schema, list):
+        return [_without_bounds(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {key: _without_bounds(part) for key, part in schema.items() if key not in _BOUNDS or isinstance(part, dict)}

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from daemon.domain.errors import NightwattError
 from daemon.domain.files import read_user_file
@@ -31,7 +31,7 @@ class Step(Section):
 class Case(Section):
     text: str = Field(min_length=1)
     language: str = "en"
-    at: str = "18:00"
+    at: Annotated[str, BeforeValidator(str)] = "18:00"  # TOML has times of its own
     battery: Percent = 45
     setup: tuple[Step, ...] = ()
     before: tuple[str, ...] = ()
@@ -43,10 +43,10 @@ class Case(Section):
 
 
 class _File(Section):
-    cases: tuple[Case, ...] = Field(min_length=1)
+    cases: list[Case] = Field(min_length=1)
 
 
-def read_cases(path: Path) -> tuple[Case, ...]:
+def read_cases(path: Path) -> list[Case]:
     try:
         return _File.model_validate(tomllib.loads(read_user_file(path, max_mib=1))).cases
     except (tomllib.TOMLDecodeError, RecursionError) as error:

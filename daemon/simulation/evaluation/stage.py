@@ -26,11 +26,12 @@ async def staged(
     case: Case, llm: LlmConfig | None = None, agent: AgentConfig | None = None
 ) -> AsyncIterator[SimulatedHome]:
     """The home at the moment when the case begins."""
+    home = SimulatedHome(CONFIG, f"{DAY}T00:00")
     try:
-        home = SimulatedHome(CONFIG, case.at if "-" in case.at else f"{DAY}T{case.at:0>5}")
+        begins = home.at(case.at)
     except ValueError as error:
         raise NightwattError(f"The case {case.text!r}: {error}.") from None
-    home.clock.jump(-timedelta(seconds=SETTLE_S + 1))
+    home.clock.jump(begins - home.clock.now() - timedelta(seconds=SETTLE_S + 1))
     home.config = home.config.model_copy(update={"llm": llm, "agent": agent or AgentConfig()})
     async with home:
         await home.plug_in(case.battery)

@@ -154,13 +154,29 @@ async def test_a_voice_users_yes_in_a_new_conversation_answers_the_last_question
     assert (home.status().mode, home.status().order.kind) == ("solar", "start")
 
 
-@pytest.mark.parametrize("doubt", ["another request", "talk in between"])
+async def test_a_voice_users_yes_also_answers_a_question_that_was_just_asked_back(home, say, model):
+    model.script("Shall I look it up?", "Hello.")
+    await say(UNUSUAL, None)
+    await say("yes", None)
+    assert "Shall I look it up?" in json.dumps(model.requests[-1])
+
+    model.script("Shall I look it up?", "Hello.")
+    await say(UNUSUAL, None)
+    await home.advance(minutes=3)
+    await say("yes", None)
+    assert "Shall I look it up?" not in json.dumps(model.requests[-1])
+
+
+@pytest.mark.parametrize("doubt", ["another request", "talk in between", "an open question"])
 async def test_a_yes_in_doubt_has_the_request_read_back_first(home, say, model, doubt):
     if doubt == "another request":
         await ask_from_outside(home, "start")
+    if doubt == "an open question":
+        model.script("Do you like your car?")
+        await say(UNUSUAL, None)
     await ask_from_outside(home, "set_mode", mode="solar")
     if doubt == "talk in between":
-        await say("what time is it", None, model_only=False)
+        await say(UNUSUAL, None)
 
     reply = await say("charger yes", None)
     assert (reply.calls, reply.approval.call.function) == ((), "car_charger.set_mode")

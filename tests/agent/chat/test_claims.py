@@ -76,3 +76,12 @@ def test_the_gate_keeps_the_layout_and_shuts_at_the_first_claim():
     gate.flush()
     assert "".join(said).strip() == "It costs 0.30 EUR.\n\n- Cheap at 21:00"
     assert gate.shut
+
+
+@pytest.mark.parametrize("filler", ["\n", ", ", "ich habe ", "word "])
+def test_a_runaway_answer_is_cut_short(filler):
+    said = []
+    gate = Gate(lambda sentence, gap: said.append(sentence), charging=False)
+    gate.feed("Well" + filler * 100_000)
+    gate.flush()
+    assert 0 < len("".join(said)) <= 6000
