@@ -71,6 +71,8 @@ def _join(earlier: Request, clause: _Clause) -> bool:
         return False
     elif clause.set_apart and _says_when_it_ends(earlier, later):
         later.slots.pop("at", None)
+        if later.slots.pop("at_level", None) and later.has("number"):
+            later.rename("number", "percent")
         later.intent = None
         later.add([("until", True)])
     elif not _may_share(earlier, later):

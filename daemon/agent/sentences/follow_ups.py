@@ -35,17 +35,18 @@ def continued(requests: list[Request], context: Mapping[str, Any]) -> list[Reque
         return [_about_the_goal(new, last, goal_id)]
     if new.intent not in (None, "goal" if is_open else None):
         return requests
-    if is_open:
+    is_whole = new.has(*AMOUNT) and new.has(*TIME)
+    if is_open and not (is_whole and not last.has(*TARGET)):
         answered = _merged(last, new, answering=True)
         if context.get("doubt"):
             answered.doubt()
         return [*earlier[:-1], answered]
     if is_question(last):
         return [_merged(last, new)] if new.has_only(*TIME, *PERIOD, *TARGET, "at", "for", "now") else requests
-    is_whole = new.has(*AMOUNT) and new.has(*TIME)
     if new.has_only(*TARGET):
         return [_merged(last, new)] if new.has("also") else requests
     fits = new.has("until", "for") or any(new.has(*group) and last.has(*group) for group in (AMOUNT, TIME))
+    fits = fits or (new.has("number") and last.has(*TIME))
     return [_merged(last, new)] if fits and not is_whole and not new.has("by", "leaving") else requests
 
 
@@ -84,7 +85,7 @@ def _merged(last: Request, new: Request, *, answering: bool = False) -> Request:
     if new.has(*SPAN) or (new.has(*TIME) and last.has(*SPAN)):
         replaced += [*TIME, "until", "for"]
     merged = last.without(*replaced)
-    merged.absorb(new.without("correction", "also"))
+    merged.absorb(new.without("also"))
     if answering and merged.has(*TIME):
         merged.add([("until" if merged.intent == "away" else "want", True)])
     return merged

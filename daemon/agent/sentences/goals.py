@@ -14,9 +14,17 @@ _DEPARTURE_HOURS = range(5, 11)
 
 
 async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) -> list[Step]:
+    if not request.has(*AMOUNT, *TIME):
+        raise turn.missing("which_level") if request.has("want") and request.intent else UnclearError
+    if request.accept("event") and not request.has("by", *AMOUNT):
+        raise UnclearError  # a meeting at nine does not say when to leave
     request.accept("ready", "leaving", "by", "until", "at", "for", "cheaply", "anyway")
     if request.has(*TIME):
-        request.accept("now")
+        request.accept("now", "at_level")
+    if request.has(*TIME) and request.has("percent", "kwh", "km", "miles"):
+        request.accept("glue")  # with both a level and a time, small words cannot change the sense
+    if request.has("want") or not told_to_charge:
+        request.accept("at_level")
     is_relative = request.has("add") and request.has("percent") and request.has("change", "goal_id")
     if is_relative or (request.has(*SPAN) and not request.has("at", "by")):
         raise UnclearError  # "10 % more" or "an hour later" than what?
@@ -31,6 +39,8 @@ async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) ->
     amount = await amount_of(request, turn)
     if not amount and old:
         amount = {name: old[name] for name in ("percent", "energy_kwh") if old[name] is not None}
+        if not request.has(*TIME_OF_DAY, "by", "ready", "correction", "also", "change"):
+            request.doubt()  # "I'm leaving on Friday"
     amends = old is not None and request.has("correction", "also", "change")
     repeat = repeat_of(request)
     if old and amends and not repeat and not request.has(*DAY, *SPAN):
@@ -50,7 +60,7 @@ async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) ->
 
 
 async def trip(request: Request, turn: Turn) -> list[Step]:
-    request.accept("leaving", "at", "by", "for", "ready")
+    request.accept("leaving", "at", "by", "for", "ready", "glue", "event")
     if request.has("percent", "kwh"):
         request.accept("km", "miles", "distance", "round_trip")
         return await goal(request, turn)
@@ -109,7 +119,7 @@ def _skipped(goals: list[Goal], request: Request, turn: Turn) -> list[Step]:
 
 
 def _described(request: Request, turn: Turn, goals: list[Goal]) -> list[Goal]:
-    request.accept("for", "by", "at", "part", "now")
+    request.accept("for", "by", "at", "part", "now", "at_level")
     if (percent := request.take("percent")) is not None:
         goals = [each for each in goals if each["percent"] == percent]
     if times := readings_of_time(request):

@@ -17,7 +17,7 @@ async def _implied(request: Request, turn: Turn) -> list[Step]:
     if request.has("now") and request.has("want", "aim", "add") and request.has(*AMOUNT, "ready"):
         return await orders.charge(request, turn)
     if request.has(*AMOUNT) and not is_wish and not request.has(*TIME):
-        if not request.has_only(*AMOUNT, "car", "charger") or request.has("number", "price", "cents"):
+        if not request.has_only(*AMOUNT, "car", "charger", "at_level") or request.has("number", "price", "cents"):
             raise UnclearError
         raise turn.missing("which_time")
     if request.has(*AMOUNT) or (request.has(*TIME) and (is_wish or request.has("ready"))):
@@ -47,6 +47,8 @@ _HANDLERS: dict[str | None, Handler] = {
 async def steps_for(request: Request, turn: Turn) -> list[Step]:
     if (handler := _HANDLERS.get(request.intent)) is None:
         raise UnclearError
+    if is_question(request):
+        request.accept("glue", "at_level")
     if request.has("want", "polite", "leaving") or is_question(request):
         request.accept("verb", "participle")
     elif request.has("by", "until", *REPEAT) or request.intent:

@@ -11,6 +11,7 @@ Leaning = Literal["morning", "soonest"]  # how to read an hour that comes withou
 NIGHT_ENDS_HOUR = 4  # until then, "tomorrow" is the day that has already begun
 _LAST_SMALL_HOUR = 5
 _LAST_EARLY_HOUR = 9
+_NEAR_DAYS = 120  # further off than this, "7.10" is a time
 _PART_STARTS = {"afternoon": time(14), "evening": time(18)}
 _DAY = timedelta(days=1)
 
@@ -76,7 +77,7 @@ def time_of_day(request: Request, now: datetime, leaning: Leaning) -> time | Non
         if leaning == "morning" and said.hour == _LAST_SMALL_HOUR and now.hour >= 15:
             return said
         return min(readings, key=lambda each: _next(each, now))
-    return other if 0 <= said.hour < _LAST_SMALL_HOUR else said
+    return other if said.hour < NIGHT_ENDS_HOUR else said
 
 
 def moment_of(request: Request, now: datetime, leaning: Leaning, usual: time) -> datetime | None:
@@ -121,6 +122,8 @@ def repeat_of(request: Request) -> str | None:
     named = request.slots.get("weekday", [])
     if not (request.accept("every") | request.has("repeat", "last_weekday")) and len(named) < 2:
         return None
+    if request.has("until_day"):
+        raise UnclearError  # a repeat cannot be given an end
     if len(named) == 2 and not request.has("every", "repeat"):
         request.doubt()  # two days may as well be meant once
     if request.has("last_weekday"):
@@ -176,7 +179,7 @@ def _calendar_day(request: Request, first: date) -> date:
             raise UnclearError
         parts = written.split("-")[::-1] if "-" in written else written.split(".")
         day, month, year = [*map(int, parts), year][:3]
-    days = (first + _DAY * ahead for ahead in range(367))
+    days = (first + _DAY * ahead for ahead in range(_NEAR_DAYS if written and not year else 367))
     for each in days:
         if each.day == day and month in (None, each.month) and year in (None, each.year):
             return each

@@ -29,7 +29,7 @@ async def charge(request: Request, turn: Turn) -> list[Step]:
         request.add([("percent", 100)])
     is_urgent = request.intent == "start" or request.has("now", "or")
     if request.has("leaving") and (request.has("now") or (is_urgent and not request.has(*AMOUNT))):
-        request.accept("leaving", *TIME, *ROLE)  # only the reason for the hurry
+        request.accept("leaving", "event", *TIME, *ROLE)  # only the reason for the hurry
         if request.has("until", "for"):
             raise UnclearError
         return await _start(request, turn)
@@ -56,7 +56,7 @@ def _may_be_deadline(request: Request) -> bool:
 async def _start(request: Request, turn: Turn) -> list[Step]:
     _check_it_is_about_charging(request)
     request.accept("now", "ready", "or", "anyway")
-    if request.accept("carry_on") and not request.has("until", *SPAN, *AMOUNT):
+    if request.has("number") or (request.accept("carry_on") and not request.has("until", *SPAN, *AMOUNT)):
         request.doubt()
     off_peak_only = request.peek("if_off_peak") is True
     if off_peak_only:
@@ -81,9 +81,9 @@ async def stop(request: Request, turn: Turn) -> list[Step]:
             level = request.take(name)
             request.accept("when")
     if level is not None:
-        if request.has("until"):
-            raise UnclearError
-        request.accept("at")
+        if request.has("until") or (request.has("number") and not request.has("at_level", "correction")):
+            raise UnclearError  # "pause 30" may be minutes
+        request.accept("at", "at_level")
         if request.accept("always"):
             return turn.steps(request, "set_limits", fill_percent=level)
         return turn.steps(request, "stop", at_percent=level)
@@ -122,11 +122,15 @@ async def away(request: Request, turn: Turn) -> list[Step]:
     request.accept("until", "for", "at", "now")
     if (until := moment_of(request, turn.now, "morning", time(0))) is None:
         raise turn.missing("away_until")
+    if until.date() == turn.now.date() or not request.has(*DAY, *SPAN):
+        raise UnclearError
     request.accept("all")
     return [Step("car_charger.suspend", {"until": iso(until), **target_of(request)})]
 
 
 async def battery(request: Request, turn: Turn) -> list[Step]:
+    if request.has("want"):
+        raise UnclearError  # "I need the car at 80 %" is a goal
     return turn.steps(request, "set_battery", percent=percent_of(request))
 
 

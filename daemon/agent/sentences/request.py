@@ -28,6 +28,7 @@ MANNER = (
     "maybe_by",
     "place",
     "overnight",
+    "until_day",
 )
 LISTS = ("weekday", "repeat", "except")
 

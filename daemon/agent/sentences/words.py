@@ -16,6 +16,7 @@ _PAUSES = re.compile(r"[;!\n\u2014]|(?<!\d)[.,:]|[.,:](?!\d)|\s-\s")
 _WORD = re.compile(r"\d{4}-\d\d-\d\d|\d+(?:[.,:]\d+)*|[^\W\d]+|\S")
 _NUMBER = re.compile(r"\d{1,4}(?:[.,]\d\d?)?|0[.,]\d{3,4}", re.ASCII)
 _CLOCK = re.compile(r"([01]?\d|2[0-4])[:.]([0-5]\d)(?::00)?|([01]\d|2[0-3]|[4-9])([0-5][05])", re.ASCII)
+_ONLY_A_DATE = re.compile(r"\d\d?\.(?:0[1-46-9]|1[12])")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?(?:\.\d{4})?", re.ASCII)
 
 
@@ -70,7 +71,7 @@ class WordReader:
         if _NUMBER.fullmatch(text):
             number = float(text.replace(",", "."))
             yield "number", (int(number) if number.is_integer() else number, at + 1)
-        if clock := _CLOCK.fullmatch(text):
+        if (clock := _CLOCK.fullmatch(text)) and not _ONLY_A_DATE.fullmatch(text):
             yield "clock", (":".join(filter(None, clock.groups())), at + 1)
         if _DATE.fullmatch(text):
             yield "date", (text, at + 1)

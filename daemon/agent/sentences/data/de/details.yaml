@@ -17,8 +17,9 @@ intents:
     data:
       - sentences:
           - "[<i>] (fahr[e|en]|muss|müssen|will|geh[e]|starte) [<i>] {details} (los|ab|weg|(los|ab|weg)fahren|zur arbeit|aus dem haus|raus|zum (flughafen|bahnhof|arzt)|ins büro)"
-          - "[<i>] hab[e|en] {details} [einen|eine] [wichtigen|frühen|lange] (termin|fahrt|frühschicht|flug)"
         slots: {leaving: true}
+      - sentences: ["[<i>] hab[e|en] {details} [einen|eine] [wichtigen|frühen|lange] (termin|fahrt|frühschicht|flug)"]
+        slots: {leaving: true, event: true}
       - sentences: ["(füg[e] {details} hinzu|(pack[e]|tu) {details} (rein|drauf|dazu))"]
         slots: {add: true}
   detail:
@@ -75,8 +76,13 @@ intents:
           - "(abfahrt [ist]|los geht es|losfahren|<i> fahr[e|en]|fahr[e] ich)"
         slots: {leaving: true}
 
+      - sentences: ["(zu|der|die|das|den|dem|am|mit|von|noch|so|dass|da|zur verfügung)"]
+        slots: {glue: true}
+
       # Amounts
-      - sentences: ["[bei|mit|von|zu] <amount>", "[bei] {number}"]
+      - sentences: ["[mit|von|zu] <amount>", "{number}"]
+      - sentences: ["(bei|ab) (<amount>|{25..100:number})"]
+        slots: {at_level: true}
       - sentences: ["(auf|bis [auf|zu]) (<amount>|{25..100:percent})", "auf {13..24:percent}", "[genug [strom|akku|ladung]] für <range>"]
         slots: {aim: true}
       - sentences: ["[einen|mit [einem]] volle(n|m) akku", "[eine] volle (ladung|batterie)"]
@@ -93,8 +99,10 @@ intents:
           - "[{by}|am|{for} [den]|von|vom] <day> [{part}|{morning:part}] [<time>]"
           - "{part}"
           - "[{for}] <span> [lang]"
-      - sentences: ["{until} <time>", "{until} <day> [{part}|{morning:part}] [<time>]", "{until} {part}", "{until} {1..31:day} [,]"]
+      - sentences: ["{until} <time>", "{until} {part}"]
         slots: {maybe_by: true}
+      - sentences: ["{until} <day> [{part}|{morning:part}] [<time>]", "bis zum {1..31:day}"]
+        slots: {maybe_by: true, until_day: true}
       - sentences: ["[{for}] (diese nacht|über nacht|die [ganze] nacht)"]
         slots: {days_ahead: 0, part: night}
       - sentences: ["({until}|{for}) wochenende"]

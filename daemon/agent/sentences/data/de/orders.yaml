@@ -57,7 +57,7 @@ intents:
           - "wart[e] {details} mit <charging>"
           - "mit <charging> {details} warten"
           - "(schluss mit <charging>|[mach[e]] [eine] ladepause|ladestopp|genug geladen)"
-      - sentences: ["(stop[p|pe|pen]|pause|pausier[e|en]|anhalten|aufhören|hör[e] {details} auf|ausschalten|halt)"]
+      - sentences: ["(stop[p|pe|pen]|pause|pausier[e|en]|anhalten|aufhören|hör[e] {details} auf|ausschalten|halt|schluss [machen])"]
         slots: {bare: true}
       - sentences: ["[<charge_now>] {details} nicht [mehr] [weiter] {details} <charge>", "<charge_now> {details} nicht [mehr] [weiter]", "kein[e] (laden|ladung)"]
         slots: {doubt: true}
@@ -133,7 +133,7 @@ intents:
     data:
       - sentences:
           - "([<i>] fahr[e|en] [<i>]) {details} [<destination> [,] {details} [das sind]] (<distance>|{60..2000:distance} weit) [weit] [<destination>] [{round_trip}]"
-          - "[<i>] (muss|müssen|will|wollen|möchte|werde[n]) [<i>] {details} [<destination>] <distance> [weit] [<destination>] [{round_trip}] fahren"
+          - "[<i>] (muss|müssen|will|wollen|möchte|werde[n]) [<i>] {details} [<destination>] <distance> [weit] [<destination>] [{round_trip}] (fahren|kommen)"
           - "[plan[e]|ich (habe|plane|mache)] {details} [eine] (fahrt|reise|tour|strecke) [von|über|mit] <distance> [{round_trip}] [planen|vor]"
           - "[plan[e]|ich (habe|plane|mache)] {details} [eine] <distance> (fahrt|reise|tour|strecke) [planen|vor]"
   limit:

@@ -180,7 +180,7 @@ expansion_rules:
   marked_time: "({clock} [{uhr:literal}]|{hour} {uhr:literal} [{5..59:minute}]|{named_time:clock}|({past:minute}|{short_of:minutes_to}|{1..25:minute} nach|{5..25:minutes_to} vor) {hour} [uhr])"
   time: "(<marked_time>|{hour} [{10..59:minute}])"
   day_of_month: "({1..31:day} ,|{1..31:day} ten|{ordinal:day})"
-  date: "(<day_of_month> [{month} [{year}]]|{1..31:day} {month} [{year}]|{date})"
+  date: "(<day_of_month> [{month} [{year}]]|{1..31:day} {month} [{year}]|{date} [,])"
   day: "({days_ahead}|[diesen|kommenden|{next}] {weekday} [[,] (den|dem) <date>]|<date>)"
   span: "[[die|den] nächste[n]] ({count:span_hours} (stunde[n]|h) [[und] {count:span_minutes} minuten]|{count:span_minutes} (minute[n]|min)|{minutes_named:span_minutes}|{count:span_days} tag[e|en]|{count:span_weeks} woche[n])"
   now: "(jetzt|sofort|gleich|direkt|nun|umgehend|unverzüglich|im moment|erstmal|erst einmal|vorerst|fürs erste|schon|bereits)"

@@ -9,7 +9,7 @@ intents:
           - "(no|nope|sorry|oops|wait|hang on|hold on|my mistake|my bad|correction) ,"
           - "(no wait|oops|sorry|correction|on second thought[s]|change of plan[s]|scratch that)"
         slots: {correction: true}
-      - sentences: ["(yes|yeah|yep|sure|right|alright|all right|well|oh|so|great|good|cool|fine|perfect|listen|look|ok so|come on|anyway)"]
+      - sentences: ["(yes|yeah|yep|sure|right|alright|all right|well|oh|so|great|good|cool|fine|perfect|listen|look|ok so|come on|go on then|anyway)"]
   break:
     data:
       - sentences: [",", "and", "&", "then", "but", "plus", "so", "also", "and also"]
@@ -82,7 +82,7 @@ intents:
           - "(is|would be|will be|should be) (enough|fine|plenty|great|good|nice)"
           - "(will|would) do"
         slots: {want: true}
-      - sentences: ["<now>", "from now", "starting now"]
+      - sentences: ["<now>", "starting now"]
         slots: {now: true}
       - sentences:
           - "(anyway|regardless [of [the] (price|cost)]|(whatever|no matter) [what] the (price|cost) [is]|whatever it costs|no matter what)"
@@ -114,13 +114,22 @@ intents:
         slots: {ready: true, participle: true, percent: 100}
       - sentences:
           - "[because|as|since|when|for when|before|by the time] (<i_am> (leaving|heading (out|off)|setting (off|out)|off|going out|departing)|<i> [will] [(have|need|want|plan|have got|would like|am going) to] (leave|depart|head (out|off)|set off|go [out]|hit the road|be (out [the door]|off|gone|on the road))) [for work|to work|home|the house|for <event>|(to|for) the (airport|office|station)] [early|soon|shortly|later|again|in a (bit|minute)]"
-          - "[because|as|since] (<i> have [got]|there is|got) <event> [coming up|ahead|soon|later]"
-          - "(early start|big day|long (drive|trip|day))"
           - "[before] (leaving|departing|heading (out|off)|setting off|leave|going out|off to work) [for work] [soon]"
         slots: {leaving: true}
+      - sentences:
+          - "[because|as|since] (<i> have [got]|there is|got) <event> [coming up|ahead|soon|later]"
+          - "(early start|(big|long) (drive|trip|day))"
+        slots: {leaving: true, event: true}
+
+      - sentences:
+          - "(be|to be|for|of|the|a|my|with|up|that|there|in there|in the tank|on board|level|capacity|mark|available|sorted|set)"
+          - "[to] (be able to|wake up to) [drive|go|do]"
+        slots: {glue: true}
 
       # Amounts
-      - sentences: ["[at|with|on|of] <amount> [or (so|more)]", "[about|around] {number}", "at [about|around] {25..100:number}"]
+      - sentences: ["[with|of] <amount> [or (so|more)]", "[about|around] {number}"]
+      - sentences: ["(at|on) (<amount>|[about|around] {25..100:number}) [or (so|more)]"]
+        slots: {at_level: true}
       - sentences: ["([up] to|to be [at]|be at) (<amount>|{13..100:percent})", "enough [charge|range|battery] (for|to (drive|go|do|cover)) <range>", "for <range>"]
         slots: {aim: true}
       - sentences: ["[with|on|to] a full (battery|charge|tank|car)", "full (battery|charge|tank)", "all the way [up]", "completely"]
@@ -133,7 +142,7 @@ intents:
       - sentences: ["{until} [<it_is> [at|on]|<battery_level> (<reach>|has)|you (reach|hit|get to)] (<percent>|{25..100:percent}|<kwh>) [is reached|charged]"]
       - sentences: ["{until} <it_is> (done|finished|fully charged|charged)"]
         slots: {percent: 100}
-      - sentences: ["after (<kwh>|<span>)", "let it (run|charge|go)"]
+      - sentences: ["after <kwh>", "until then", "let it (run|charge|go)"]
       - sentences: ["or", "whichever (is|comes) first"]
         slots: {or: true}
 
@@ -141,7 +150,7 @@ intents:
       - sentences:
           - "({by}|{until}|{at}|{for}) <time>"
           - "<marked_time>"
-          - "[{by}|{until}|on|{for}] <day> [s] [{part}] [<time>]"
+          - "[{by}|on|{for}] <day> [s] [{part}] [<time>]"
           - "({by}|{until}|{for}|in|at|during) [the] [early] {part}"
           - "{hour} [{10..59:minute}] (in the|at) {part}"
           - "[{by}|{until}|{for}] {this_day:days_ahead} {part} [s]"
@@ -151,6 +160,8 @@ intents:
         slots: {days_ahead: 0, part: night}
       - sentences: ["(overnight|over night|all night [long])", "({for}|through|during) the [rest of the|whole] night"]
         slots: {days_ahead: 0, part: night, overnight: true}
+      - sentences: ["{until} <day> [{part}] [<time>]"]
+        slots: {until_day: true}
       - sentences: ["for the [rest of the] (day|evening)", "for the rest of today"]
         slots: {days_ahead: 0}
       - sentences: ["[{by}|{until}|{for}] (first thing [in the morning]|breakfast [time]|the time i (wake|get) up|when i (wake|get) up)"]
@@ -159,7 +170,7 @@ intents:
         slots: {weekday: sat}
       - sentences: ["[{by}|{until}] next week"]
         slots: {next_week: true}
-      - sentences: ["in <span> [[s] time|from now]"]
+      - sentences: ["(in|after) <span> [[s] time]", "[in] <span> from now"]
         slots: {at: true}
       - sentences: ["(within|inside) <span>"]
         slots: {by: true}
@@ -167,7 +178,7 @@ intents:
           - "[on|for|every|each|all] [the] {days:repeat} [{part}]"
           - "(at|on) [the] ({days:repeat}|{weekend:repeat})"
           - "(every|each) {weekend:repeat}"
-          - "[on|from|for|every] {weekday} (to|through|thru|until) {weekday:last_weekday}"
+          - "[on|from|for|every] {range_day:weekday} (to|through [to]|thru|until) {range_day:last_weekday}"
       - sentences: ["(during|in|through[out]) the [work|working] week"]
         slots: {repeat: mon-fri}
       - sentences:
@@ -228,6 +239,7 @@ lists:
     values:
       - {in: "<it_is> [still] (charging|running|on)", out: true}
       - {in: "<it_is> not [already] (charging|running|already)", out: false}
+  reaches: {values: [{in: "<reach>", out: true}]}
   full: {values: [{in: "(full|fully charged)", out: 100}]}
   negative: {values: [{in: negative, out: below}]}
 
@@ -237,7 +249,7 @@ expansion_rules:
   reason: "(<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is (enough|plenty)|<i_am> done|that will do|(it|<power>) is (too|so|way too) (expensive|pricey)|<price> (is|are) (too high|crazy|insane)|<i> (need|want|have) [to (use|run)] <appliance>|<i_am> (using|running) <appliance>|<i_am> cooking|<appliance> is (on|running)|<i> (need|want|have) to (unplug [<thing>]|move <car>)|<it_is> (nearly|almost|running) (empty|flat|dead|low)|<car> is (low|empty|flat)|<it> has enough|<i> have enough|<it_is> (full|charged) enough|the (fuse|breaker) keeps tripping|the sun is (out|shining)|it is sunny)"
   falls: "(<is>|am|are|has|have|drops|falls|goes|gets|dips) [still|already|now]"
   test: "({off_peak_test:if_off_peak}|{plugged_test:if_plugged}|{charging_test:if_charging}|<battery_test>|<price_test>|<time_test>)"
-  battery_test: "[<battery_level>] ([<falls>] [at] (below|under|less than|lower than) ({percent:if_battery_below} [<percent_sign>]|{level:if_battery_below}) [full|charged|charge|battery|left]|[<falls>] [at] (above|over|more than|higher than) ({percent:if_battery_above} [<percent_sign>]|{level:if_battery_above}) [full|charged|charge|battery]|[<falls>] (past|beyond) {25..100:if_battery_above} [<percent_sign>]|(<reach>|<falls> [at|on|at least|charged to|up to]|at) ({percent:if_battery_from} <percent_sign>|{25..100:if_battery_from}) [full|charged|or (more|above|higher)]|[<falls>] {full:if_battery_from}|<falls> [at|to] {percent:if_battery_to} [<percent_sign>] or (less|below|lower))"
+  battery_test: "[<battery_level>] ([<falls>] [at] (below|under|less than|lower than) ({percent:if_battery_below} [<percent_sign>]|{level:if_battery_below}) [full|charged|charge|battery|left]|[<falls>] [at] (above|over|more than|higher than) ({percent:if_battery_above} [<percent_sign>]|{level:if_battery_above}) [full|charged|charge|battery]|[<falls>] (past|beyond) {25..100:if_battery_above} [<percent_sign>]|({reaches:maybe_when}|<falls> [at|on|at least|charged to|up to|done]|at) ({percent:if_battery_from} <percent_sign>|{25..100:if_battery_from}) [full|charged|or (more|above|higher)]|[<falls>] {full:if_battery_from}|<falls> [at|to] {percent:if_battery_to} [<percent_sign>] or (less|below|lower))"
   limit_money: "[{minus:limit_minus}] ({money:limit_cents} <cents>|<currency> {money:limit_price}|{money:limit_price} <currency>) [<per_kwh>]"
   price_test: "((<price>|<power>|a kwh) [is|s|are|drop[s]|fall[s]|go[es]|cost[s]|get[s]|rise[s]] [still] {relation:if_price} (<limit_money>|[{minus:limit_minus}] {money:limit_number} [<per_kwh>])|[it (is|costs|drops|goes)] {relation:if_price} <limit_money>|(<price>|<power>) (is|are|go[es]|turn[s]) {negative:if_price})"
   time_test: "(it is|the time is) [now|still|already] {side:if_time} (({clock:test_clock}|{hour:test_hour} [{10..59:test_minute}]|{past:test_minute} {hour:test_hour}) [oclock] [{half:test_half}|(in the|at) {part:test_part}]|{named_time:test_clock})"

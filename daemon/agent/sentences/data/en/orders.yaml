@@ -23,11 +23,11 @@ intents:
           - "(follow|stick to|use) [<the>] [normal|usual] (schedule|plan) [again]"
           - "[let <thing>] charge (as (normal|usual|planned|scheduled)|normally|automatically) [again]"
           - "(i am|we are) (back [home] [from [my|our] (holiday|vacation|trip)] [early]|home again)"
-          - "(automatic|auto) [again]"
+          - "(automatic [again]|auto again)"
           - "(take (over|control|it from here)|take back control|do your (thing|own thing)|(decide|manage it) (yourself|for yourself)) [again]"
           - "(hand|give) [the] control back"
           - "(normal|regular) (charging|service|schedule) [again]"
-          - "(pick up where you left off|as you were|business as usual)"
+          - "(pick up where you left off|[go] back to what you were doing|as you were|business as usual)"
   start:
     data:
       - sentences:
@@ -49,6 +49,7 @@ intents:
           - "(boost|force|fast|bump|emergency|manual) (charge|charging)"
           - "boost"
           - "give <thing> (a [little] (boost|top up|charge)|some (juice|charge|power))"
+          - "give <thing> a <amount> (boost|top up|charge)"
           - "(let|make) <thing> charge"
           - "[<i>] (need|want) (a (charge|top up|boost)|some (charge|juice))"
       - sentences: ["(start|begin) [<thing> up]", "<switch> [<thing>] on", "(fire <thing> up|kick it off)"]
@@ -80,7 +81,7 @@ intents:
           - "(keep|leave) (<charger>|<charging>) off"
       - sentences: ["(stop|pause|halt|abort|hold off)", "<switch> [<thing>] off", "cut it off"]
         slots: {bare: true}
-      - sentences: ["wait {details} {until} (<time>|<day>)"]
+      - sentences: ["wait {details} {until} <time>"]
       - sentences: ["wait (for|until) (<off_peak>|it is (<off_peak>|<cheap>)) [to charge|before charging]"]
         slots: {until_off_peak: true}
       - sentences: ["no more charging", "no charging", "<do_not> (charge|start charging) [<thing>] [any more|anymore]"]
@@ -103,7 +104,6 @@ intents:
         slots: {mode: solar}
       - sentences:
           - "charge {details} (smartly|intelligently|when[ever] (it|<power>|<price>) (is|are) [the] (cheapest|lowest)|(at|in|during) the cheapest (time[s]|hours))"
-          - "smart"
         slots: {mode: smart}
       - sentences:
           - "(<switch> (off (<charger>|<charging>)|(<charger>|<charging>|it) off)|(disable|stop|deactivate) (<charger>|<charging>)) (completely|entirely|altogether|permanently|for good|indefinitely|until further notice)"
@@ -112,6 +112,9 @@ intents:
         slots: {mode: now}
   goal:
     data:
+      - sentences: ["(set [up]|add|create|make) (a|an|another) [new] <goal>"]
+        slots: {want: true}
+      - sentences: ["[set] [a|the|my] {weekend:repeat} <goal> [of|to|is]"]
       - sentences:
           - "[set [up]|add|create|make|schedule|put in] [a|an|another|the|my] [new] {details} <goal> [of|to|is|as] [{13..100:percent}]"
           - "(set|schedule|program[me]|plan|prepare) [<thing>|charging]"
@@ -125,7 +128,7 @@ intents:
           - "<remove> [<the>] ({days:repeat}|{weekend:repeat}) (<goal>|one)"
           - "<remove> (the|my|that) <percent> {details} [one]"
           - "<remove> [<the>] (<day>|<percent>) [s] [{part}] (one|charge)"
-      - sentences: ["<remove> (all [of] [<the>]|every|both) {details} (<goal>|plans)", "<remove> [<the>] [charge|charging] (goals|targets|schedules|plans)"]
+      - sentences: ["<remove> (all [of] [<the>]|every|both) {details} (<goal>|plans)", "<remove> [<the>] [charge|charging] (goals|targets|schedules|plans)", "<remove> everything <i> [have] (scheduled|planned|set)"]
         slots: {every_goal: true}
       - sentences: ["<i> (do not|no longer) need [<the>] <goal> [any more|anymore]"]
         slots: {doubt: true}
@@ -147,6 +150,7 @@ intents:
       - sentences:
           - "[<i_am>|<it_is>|<it> will be] [going|going to be] <holiday>"
           - "[set|enable|activate|turn on|start|switch to] (holiday|vacation|away) mode [on]"
+          - "(holiday[s]|vacation)"
           - "(suspend|pause|freeze|hold) [all] [<the>] (goals|schedule[s]|targets|reminders)"
           - "suspend [everything]"
           - "(put|pause) (everything|[all] [<the>] (goals|schedule[s])) on hold"
@@ -156,12 +160,13 @@ intents:
     data:
       - sentences:
           - "(<it>|<gauge>) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|reports|(has|s|is) [only] [got]) [only] <percent> [left|remaining|charged|full|battery|charge] [left] [in (it|the (battery|tank))] [<now>]"
-          - "(<it> <is> [now|only] (at|on|down to|sitting at)|<gauge> [now] (<is> [now|only] [at|on|down to]|says|shows|reads)) <any_percent> [<now>]"
+          - "<gauge> [now] (<is> [now|only] [at|on|down to]|says|shows|reads) <any_percent> [<now>]"
+          - "<it> <is> [now|only] (at|on|down to|sitting at) [<about>] {13..100:percent} [<now>]"
           - "[<the>] [current] [{car}] (battery [level]|soc|state of charge|charge level|level) [now] [at|,|=] <any_percent> [<now>]"
-          - "(<car> (at|on)|sitting (at|on)) <any_percent> [<now>]"
+          - "(<car> (at|on)|sitting (at|on)) (<percent>|{25..100:percent}) [<now>]"
           - "there is [only] <percent> [left] in <car>"
           - "((i am|we are) [now|only] (at|on|down to)) <any_percent> [battery|charge] [<now>]"
-          - "<i> [only] (have [got]|got) [only] <percent> [battery|charge] [left|remaining] [<now>]"
+          - "<i> [only] (have [only] [got]|got) [only] <percent> [battery|charge] [left|remaining] [<now>]"
           - "[only] <percent> [battery|charge] (left|remaining)"
           - "(set|update|correct|record) [<the>] [current] [car [s]] (battery [level|percentage]|soc|state of charge|current (level|charge)) [to|as|at] <any_percent>"
           - "[<i>] (plugged [<thing>] in|arrived [home]|got (home|back)|came (home|back)) (at|with|on) <percent> [left]"
@@ -197,9 +202,9 @@ intents:
       - sentences: ["<remove> [all] [<the>] limits"]
         slots: {clear: true, limit: all}
       - sentences:
-          - "(keep|maintain|hold) [<thing>] [charged] [to|at] (at least|a minimum of|above|over) <any_percent> [charge|battery] [in reserve] [at all times]"
+          - "(keep|maintain|hold) [<thing>] [charged] [to|at] (at least|a minimum of|above|over) <any_percent> [charge|battery] [in reserve|in <thing>] [at all times]"
           - "(keep|leave) <any_percent> (in reserve|as a (reserve|buffer|minimum)|spare|minimum|for emergencies)"
-          - "always (keep|have|leave) [<thing>] [at] <any_percent> [in reserve] [at all times]"
+          - "always (keep|have|leave) [<thing>] [at] <any_percent> [charge|battery] [in reserve|in <thing>] [at all times]"
           - "(make sure|ensure) [that] <battery_level> (never|does not) (go|drop|fall|get|dip)[s|es] (below|under) <any_percent>"
           - "(never|do not) [let <battery_level>] (go|drop|fall|get|dip|be) (below|under|lower than) <any_percent>"
           - "<it> (should|must) (never|not) (go|drop|fall|be) (below|under) <any_percent>"
@@ -215,7 +220,7 @@ intents:
       - sentences: ["<do_not> (charge|go|fill) [<thing>] <max_percent> (<percent>|{50..100:percent})"]
         slots: {limit: fill_percent, doubt: true}
       - sentences:
-          - "[<i>] (never|do not [want to]|will not) (pay|spend) (more than|over|above) <money>"
+          - "[<i>] ((never|do not) [want to]|will not|refuse to) (pay|spend) (more than|over|above) <money>"
           - "pay (at most|no more than|up to|a maximum of|max[imum]) <money>"
           - "(limit|cap) <price> (to|at) <money>"
           - "(allow|accept) [prices] [up to] <money>"

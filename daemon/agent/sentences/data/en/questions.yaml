@@ -1,6 +1,6 @@
 # Questions, and under `guess` the keywords that are tried when no sentence fits.
 expansion_rules:
-  asks: "[hey|hi|ok|so|and] [charger|nightwatt] [,] (what|when|how|which|is|are|has|have|did|does|do (i|we|you)|am|any|<tell>) {anything}"
+  asks: "[hey|hi|ok|so|and] [charger|nightwatt] [,] (what|when|where|how|which|is|are|has|have|did|does|do (i|we|you)|am|any|<tell>) {anything}"
   tell: "[(can|could|would|will) you] (tell me|show [me]|give me|let me know|check|list|read [out]|remind me [of]|display|get [me]|report|do you know|any idea|i (want|would like|need) to (know|see)|i wonder|i was wondering|(can|could) i (see|have|get))"
   what_is: "([<tell>] what (is|are|s)|<tell> [what]|how (is|are))"
   whether: "<tell> (if|whether)"
@@ -19,7 +19,7 @@ intents:
       - sentences:
           - "[<tell>] what (time|day|date|day of the week) (is it|it is|is)"
           - "[<what_is>] [the] [current|local|today[s] [s]] (time|date|time and date|date and time) [is]"
-          - "(do you have|have you got|got) the time"
+          - "((do you have|have you got|got) the time|what time (do you have|have you got))"
   ask_price:
     data:
       - sentences:
@@ -73,7 +73,7 @@ intents:
           - "<how_much> is [left] in <car>"
           - "what (percent[age]|level|charge|%) (is <it>|am i|are we) [at|on]"
           - "what is (<it>|<the> charge) (at|on|charged to)"
-          - "what is <the> [current] charge"
+          - "(what is <the> [current] charge|where is <it> at)"
           - "is <it> (full|fully charged|charged|empty|(at|above|over|below|under) <any_percent>)"
         slots: {view: battery}
       - sentences:
@@ -173,5 +173,5 @@ intents:
         slots: {intent: ask_goals}
       - sentences: ["[hey|so|and] [charger] [,] [<tell>] (when|how long|what time|will) {anything} (charg(e|ed|ing)|ready|full|finish[ed]|done) {anything}", "<asks> (plan[ned]|schedule[d]) {anything}"]
         slots: {intent: ask_plan}
-      - sentences: ["<asks> (charging|charger|battery|plugged|status) {anything}"]
+      - sentences: ["<asks> (charg(e|ed|er|ing)|wallbox|battery|plugged|status) {anything}"]
         slots: {intent: ask_status}

@@ -21,6 +21,8 @@ spellings:
   '(do|does|did|is|are|was|has|have|would|should|could|need)n\x27?t': '\1 not'
   'c\x27?mon': come on
   'alrighty?': alright
+  'rn': now
+  'from now (?:until|till?)': now until
   'wanna': want to
   'gonna': going to
   'gotta': have to
@@ -93,6 +95,15 @@ lists:
       - {in: "fridays", out: fri}
       - {in: "saturdays", out: sat}
       - {in: "sundays", out: sun}
+  range_day:
+    values:
+      - {in: "mon[day[s]]", out: mon}
+      - {in: "tue[s|sday[s]]", out: tue}
+      - {in: "wed[s|nesday[s]]", out: wed}
+      - {in: "thu[r|rs|rsday[s]]", out: thu}
+      - {in: "fri[day[s]]", out: fri}
+      - {in: "sat[urday[s]]", out: sat}
+      - {in: "sun[day[s]]", out: sun}
   weekend: {values: [{in: weekend, out: sat-sun}]}
   month:
     values:
@@ -171,7 +182,7 @@ expansion_rules:
   thing: "(it|her|<car>|<charger>)"
   is: "(is|s)"
   it_is: "(<it> <is>|they are)"
-  charging: "([the|all|any|my|this] [car|ev] [current] (charging|charge) [session|process]|[the] session)"
+  charging: "([the|all|any|my|this] [car [s]|ev] [current] (charging|charge) [session|process]|[the] session)"
   power: "[the] (electricity|electric|leccy|power|energy|juice|tariff|grid)"
   price: "[the|my|our] [current] [electricity|power|energy|spot|unit|kwh] (price[s]|rate[s]|tariff|cost)"
   off_peak: "[the|an|a|my|our] (off peak|(cheap|cheaper|low|lower|night|night time|nighttime|overnight|reduced|economy|discount[ed]|low (cost|price|rate)|cheap (rate|night)) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [period[s]|hours|time[s]|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
