@@ -73,6 +73,8 @@ class HomeAssistantConfig(Section):
     @field_validator("webhook_url")
     @classmethod
     def _secret_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and "CHANGE_ME" in url.get_secret_value():
+            raise ValueError("make up a webhook id; the package ignores the example's")
         return None if url is None else SecretStr(_web_address(url.get_secret_value()))
 
     @field_validator("discovery_prefix")
