@@ -72,7 +72,7 @@ async def _start(request: Request, turn: Turn) -> list[Step]:
 
 async def stop(request: Request, turn: Turn) -> list[Step]:
     _check_it_is_about_charging(request)
-    request.accept("now", "anyway")
+    request.accept("now", "anyway", *([] if request.has(*TIME) else ["leaving"]))
     if _is_tonight(request):
         return turn.steps(request, "stop")
     level = percent_of(request, LEAST_BARE_PERCENT)

@@ -34,9 +34,9 @@ intents:
           - "(nightwatt|computer|alexa|assistent|google|siri)"
           - "(danke [schön|sehr|dir]|dankeschön|vielen dank|besten dank)"
           - "(für mich|wenn möglich|wenn es geht|sei so (gut|nett|lieb)|du (kannst|darfst|sollst)|lass|übrigens|zur info|wieder|los)"
-          - "(es|ihn|<charger>|(an|in|bei) <charger>|(für|beim|bei|in|ins|im|vom|von|fürs) <car>)"
+          - "(es|er|ihn|<charger>|(an|in|bei) <charger>|(für|beim|bei|in|ins|im|vom|von|fürs) <car>)"
           - "(<i> (hab[e]|haben) [<thing>] (an|ein)gesteckt|<it> ist (an|ein)gesteckt|ich bin (zu hause|zuhause|daheim))"
-          - "(ich hab[e] es eilig|es eilt|es ist dringend|das reicht|es reicht|<power> ist zu teuer|es ist zu teuer|<it> ist fast leer|die sonne scheint|zur sicherheit|sicherheitshalber|ausnahmsweise|diesmal|für die arbeit|wie immer)"
+          - "(ich hab[e] es eilig|es eilt|ich muss (nachher|später|gleich|bald) [noch] [einmal] (weg|los)|ich brauch[e] (es|ihn|<car>) (nachher|später|gleich|bald) [noch]|es ist dringend|das reicht|es reicht|<power> ist zu teuer|es ist zu teuer|<it> ist fast leer|die sonne scheint|zur sicherheit|sicherheitshalber|ausnahmsweise|diesmal|für die arbeit|wie immer)"
       - sentences: ["<car>"]
         slots: {vehicle: true}
       - sentences: ["[für|an|bei] (beide[n]|alle[n]) [autos|wallboxen|ladestationen]"]

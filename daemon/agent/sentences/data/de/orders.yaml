@@ -35,7 +35,7 @@ intents:
           - "gib <charging> frei"
           - "(sofort|schnell) (laden|ladung) [starten]"
           - "(ladestart|boost)"
-      - sentences: ["(start[e|en]|leg[e] los|einschalten|anschalten)"]
+      - sentences: ["(start[e|en]|leg[e] los|(mach[e]|schalt[e]) {details} (an|ein)|anmachen|einschalten|anschalten)"]
         slots: {bare: true}
   charge:
     data:
@@ -57,7 +57,7 @@ intents:
           - "wart[e] {details} mit <charging>"
           - "mit <charging> {details} warten"
           - "(schluss mit <charging>|[mach[e]] [eine] ladepause|ladestopp|genug geladen)"
-      - sentences: ["(stop[p|pe|pen]|pause|pausier[e|en]|anhalten|aufhören|hör[e] {details} auf|ausschalten|halt|schluss [machen])"]
+      - sentences: ["(stop[p|pe|pen]|pause|pausier[e|en]|anhalten|aufhören|hör[e] {details} auf|ausschalten|(mach[e]|schalt[e]) {details} aus|ausmachen|halt|schluss [machen])"]
         slots: {bare: true}
       - sentences: ["[<charge_now>] {details} nicht [mehr] [weiter] {details} <charge>", "<charge_now> {details} nicht [mehr] [weiter]", "kein[e] (laden|ladung)"]
         slots: {doubt: true}
@@ -100,7 +100,7 @@ intents:
           - "(überspring[e]|skip[pe]) [<the>] [nächste[n|s]] {details} [<goal>|<charging>]"
           - "[[<the>] [nächste[n|s]] (<goal>|<charging>)] {details} (überspringen|auslassen|aussetzen|ausfallen lassen|skippen)"
           - "(lass[e]|setz[e]) {details} [[<the>] [nächste[n|s]] (<goal>|<charging>)] {details} (aus|ausfallen)"
-      - sentences: ["<i> brauche[n] {details} <car> {details} nicht", "brauche ich <car> nicht", "(ich bin|bin ich) {details} im homeoffice"]
+      - sentences: ["<i> brauche[n] {details} <car> {details} nicht", "brauche ich <car> nicht", "(du (brauchst|musst)|(brauchst|musst) du) {details} nicht [zu] laden", "(ich bin|bin ich) {details} im homeoffice"]
         slots: {doubt: true}
   away:
     data:
@@ -154,6 +154,7 @@ intents:
           - "(begrenz[e]|limitier[e]) [<charging>|<thing>] auf (<percent>|{40..100:percent})"
           - "[<charging>|<thing>] auf (<percent>|{40..100:percent}) (begrenzen|limitieren)"
           - "[<charge_now>] {details} (maximal|höchstens) [bis|auf] <percent> [<charge>]"
+          - "(nur (bis|auf) <percent> <charge>|<charge_now> [<thing>] nur (bis|auf) <percent>)"
         slots: {limit: fill_percent}
       - sentences: ["[<charge_now>] {details} (nicht|nie) (über|mehr als) <percent> [<charge>]"]
         slots: {limit: fill_percent, doubt: true}

@@ -7,7 +7,7 @@ intents:
     data:
       - sentences:
           - "(no|nope|sorry|oops|wait|hang on|hold on|my mistake|my bad|correction) ,"
-          - "(no wait|oops|sorry|correction|on second thought[s]|change of plan[s]|scratch that)"
+          - "(no wait|wait no|no no|never mind ,|oops|sorry|correction|on second thought[s]|change of plan[s]|scratch that)"
         slots: {correction: true}
       - sentences: ["(yes|yeah|yep|sure|right|alright|all right|well|oh|so|great|good|cool|fine|perfect|listen|look|ok so|come on|go on then|anyway)"]
   break:
@@ -20,7 +20,7 @@ intents:
       # Politeness and fillers
       - sentences:
           - "(can|could|would) (you|we) [possibly|maybe|perhaps] [be able to|be so kind as to|be a dear and]"
-          - "(would|do) you mind"
+          - "[(would|do) you] mind"
           - "do you think you (can|could)"
           - "(is it|would it be) possible (to|for you to)"
           - "[is there] any (chance|way) (you (can|could)|of|to)"
@@ -29,21 +29,22 @@ intents:
           - "(i was wondering|i wonder) if you could"
           - "(it would be (great|nice|good)|i would appreciate it) if you could"
           - "(ok|will you|would you|yeah) ?"
+          - "for me [<now>] (will|would) you"
         slots: {polite: true}
       - sentences: ["(can|could|may) (i|we) have", "(can|could) (i|we) get <amount>"]
         slots: {polite: true, want: true}
       - sentences: ["will you", "maybe", "perhaps", "(how|what) about", "i think", "i guess", "(can|could) i"]
         slots: {doubt: true}
       - sentences:
-          - "(hey|hi|hiya|heya|howdy|hello|yo|oi|ok|good (morning|evening|afternoon)|excuse me) [there]"
+          - "(hey|hi|whoa|woah|oh|hiya|heya|howdy|hello|yo|oi|ok|good (morning|evening|afternoon)|excuse me) [there]"
           - "(nightwatt|assistant|computer|alexa|google|siri|jarvis|mate|buddy|dude|man|bro|dear)"
           - "(thanks|thank you|thx|ty|cheers|ta|many thanks|much appreciated|appreciate it) [a lot|very much|so much|in advance|a bunch]"
           - "(for me|for us|if you (can|could|would|do not mind)|if possible|if that is (ok|alright|possible)|you know|question|a question|one more thing)"
-          - "(go ahead [and]|go [on] and|let us|be so kind (as to|and)|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>) to)"
+          - "(go ahead [and]|go [on] and|let us|be so kind (as to|and)|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>|nightwatt) to)"
           - "[<i>] [will|actually|also|still] (need|want|would like|would love|have|have got|would prefer) [you] to"
           - "(by the way|btw|fyi|for your information|so you know|heads up|note [that]|to let you know|letting you know)"
           - "(it|her|<charger>|(on|at|in|for|with) <charger>|(for|on|in|into|of|to) (<car>|it))"
-          - "([<i> (have|am|are)] plugged [<thing>] in|<i> plugged [<thing>] in|<i_am> home|<i> got home|<it_is> plugged in)"
+          - "([<i> (have|am|are)] plugged [<thing>] in|<i> plugged [<thing>] in|<i_am> home|<i> [have|am] (got|gotten|come) (home|back|in)|<it_is> plugged in)"
           - "[the] (plug|cable) (is|s) [plugged] in"
           - "[<i> am|<i> have] (got in|arrived [home]|parked [up])"
           - "[because|as|since|cos|cause] <reason>"
@@ -61,6 +62,7 @@ intents:
           - "(change|move|set) the (time|level|percentage|amount|day) to"
           - "(that|it) should (be|have been)"
           - "(would be|is) (better|safer)"
+          - "make (it|that) [a bit] (earlier|later|higher|lower|more|less) ,"
         slots: {correction: true}
       - sentences: ["(too|as well)", "[do] [the] same [thing|again|goal] [for|with]"]
         slots: {also: true}
@@ -78,9 +80,13 @@ intents:
           - "(have|get|bring|take|keep) <thing> [back] [up]"
           - "(get|give) (me|us|<thing>)"
           - "(aim|go|plan|shoot) for"
-          - "(reach|hit|get [up] to)"
+          - "(reach|hit|get [up] to|ensure|guarantee|make sure of)"
+          - "(it|that) would be (great|nice|good|handy|ideal) to (have|get)"
+          - "<i> (am hoping|are hoping|am aiming|are aiming|am looking|are looking) (for|to have)"
           - "(is|would be|will be|should be) (enough|fine|plenty|great|good|nice)"
           - "(will|would) do"
+          - "<i> (expect|would be (happy|fine|ok) with|am (happy|fine|ok) with|could (do with|use)|would prefer|must have)"
+          - "(plan|aim|try) to (have|reach|get [to])"
         slots: {want: true}
       - sentences: ["<now>", "starting now"]
         slots: {now: true}
@@ -106,18 +112,19 @@ intents:
         slots: {always: true}
       - sentences: ["(as (cheap[ly]) as (possible|you can)|cheaply|at the (lowest|best|cheapest) (cost|price))"]
         slots: {cheaply: true}
-      - sentences: ["[to be] [all] ready [to (go|drive|leave)]", "[to be] good to go"]
+      - sentences: ["[to be] [all] ready [to (go|drive|leave)]", "[to be] good to go", "finish [charging]"]
         slots: {ready: true}
       - sentences: ["[to be] (charged|topped (up|off)|juiced up|done|finished) [up]"]
         slots: {ready: true, participle: true}
       - sentences: ["[to be] ((fully|completely) charged|filled [up]|charged (fully|completely))"]
         slots: {ready: true, participle: true, percent: 100}
       - sentences:
-          - "[because|as|since|when|for when|before|by the time] (<i_am> (leaving|heading (out|off)|setting (off|out)|off|going out|departing)|<i> [will] [(have|need|want|plan|have got|would like|am going) to] (leave|depart|head (out|off)|set off|go [out]|hit the road|be (out [the door]|off|gone|on the road))) [for work|to work|home|the house|for <event>|(to|for) the (airport|office|station)] [early|soon|shortly|later|again|in a (bit|minute)]"
+          - "[because|as|since|when|for when|before|by the time] (<i_am> (leaving|heading (out|off)|setting (off|out)|off|going out|departing|about to (leave|go|head (out|off)|set off)|(going|off|heading|driving) to work)|<i> [will] [(have|need|want|plan|have got|would like|am going) to] (leave|depart|head (out|off)|set off|go [out]|hit the road|be (out the door|off|on the road))|<i> (have|need|have got) to be (gone|out)) [for work|to work|home|the house|for <event>|(to|for) the (airport|office|station)] [early|soon|shortly|later|again|in a (bit|minute)]"
           - "[before] (leaving|departing|heading (out|off)|setting off|leave|going out|off to work) [for work] [soon]"
         slots: {leaving: true}
       - sentences:
           - "[because|as|since] (<i> have [got]|there is|got) <event> [coming up|ahead|soon|later]"
+          - "<i_am> (going|off|heading|driving) to [the|my] ({place}|office|airport|station|school)"
           - "(early start|(big|long) (drive|trip|day))"
         slots: {leaving: true, event: true}
 
@@ -130,12 +137,12 @@ intents:
       - sentences: ["[with|of] <amount> [or (so|more)]", "[about|around] {number}"]
       - sentences: ["(at|on) (<amount>|[about|around] {25..100:number}) [or (so|more)]"]
         slots: {at_level: true}
-      - sentences: ["([up] to|to be [at]|be at) (<amount>|{13..100:percent})", "enough [charge|range|battery] (for|to (drive|go|do|cover)) <range>", "for <range>"]
+      - sentences: ["([only|no (further|more) than] [up] to|no (further|higher) than|to be [at]|be at) (<amount>|{13..100:percent})", "enough [charge|range|battery] (for|to (drive|go|do|cover)) <range>", "for <range>"]
         slots: {aim: true}
       - sentences: ["[with|on|to] a full (battery|charge|tank|car)", "full (battery|charge|tank)", "all the way [up]", "completely"]
         slots: {percent: 100}
       - sentences:
-          - "(add|put [in]|pump in|stick|squeeze in) [another|an extra|an additional] (<kwh>|<range>) [more] [in]"
+          - "(add|put [in]|pump in|stick|squeeze in) [another|an extra|an additional|enough [charge|range] for] (<kwh>|<range>) [more] [in]"
           - "(add|by|another|an extra|an additional|put in another) [another|an extra] (<percent>|<kwh>|<range>) [more]"
           - "(<percent>|<kwh>|<range>) (more|extra|added)"
         slots: {add: true}
@@ -230,6 +237,7 @@ lists:
     values:
       - {in: "(it is|we are|this is|now is|<price> (is|are|s)|<power> <is>) [now|still|already] [in|on|during|within] (<off_peak>|<cheap> [enough])", out: true}
       - {in: "(<off_peak> [start[s]|begin[s]|kick[s] in|(has|have) (started|begun|kicked in)|(is|are) (on|active|in effect|available|running)|appl(y|ies)]|cheap)", out: true}
+      - {in: "it is (time|late enough) for <off_peak>", out: true}
       - {in: "(it is|we are) not [in|on|at] (<peak>|expensive)", out: true}
       - {in: "(it is|we are|<price> (is|are|s)|<power> <is>) [now|still|already] [in|on|at|during] (<peak>|[too] (expensive|high|dear|pricey))", out: false}
       - {in: "(it is|we are) (not|no longer|outside [of]) [in|on] (<off_peak>|cheap) [anymore|any more]", out: false}
@@ -246,7 +254,7 @@ lists:
 expansion_rules:
   event: "[a|an|the|my|our] [very] [early|long|big|important|busy|road|work|morning|school] (meeting|appointment|start|flight|trip|drive|journey|day|shift|interview|commute|errand[s]|run|train [to catch])"
   appliance: "[the|my|our] (oven|[tumble] dryer|shower|sauna|cooker|stove|washing machine|washer|dishwasher|heater|heat pump|kettle|ac|air con[ditioning]|hot tub|power)"
-  reason: "(<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is (enough|plenty)|<i_am> done|that will do|(it|<power>) is (too|so|way too) (expensive|pricey)|<price> (is|are) (too high|crazy|insane)|<i> (need|want|have) [to (use|run)] <appliance>|<i_am> (using|running) <appliance>|<i_am> cooking|<appliance> is (on|running)|<i> (need|want|have) to (unplug [<thing>]|move <car>)|<it_is> (nearly|almost|running) (empty|flat|dead|low)|<car> is (low|empty|flat)|<it> has enough|<i> have enough|<it_is> (full|charged) enough|the (fuse|breaker) keeps tripping|the sun is (out|shining)|it is sunny)"
+  reason: "(<i_am> in a (hurry|rush)|it is (urgent|an emergency)|that is (enough|plenty)|<i_am> done|that will do|(it|<power>) is (too|so|way too) (expensive|pricey)|<price> (is|are) (too high|crazy|insane)|<i> (need|want|have) [to (use|run)] <appliance>|<i_am> (using|running) <appliance>|<i_am> cooking|<appliance> is (on|running)|<i> (need|want|have) to (unplug [<thing>]|move <car>)|<it_is> (nearly|almost|running) (empty|flat|dead|low)|<car> <is> [very|pretty|getting|a bit|running] (low|empty|flat|dead)|<i> [will|might] need (it|<car>) (later|soon|shortly|in a bit) [on|today|tonight]|(today|tomorrow) <is> a (workday|school day|(big|busy|long) day)|it (is|will be|is going to be) (cold|freezing)|<it> has enough|<i> have enough|<it_is> (full|charged) enough|the (fuse|breaker) keeps tripping|the sun is (out|shining)|it is sunny)"
   falls: "(<is>|am|are|has|have|drops|falls|goes|gets|dips) [still|already|now]"
   test: "({off_peak_test:if_off_peak}|{plugged_test:if_plugged}|{charging_test:if_charging}|<battery_test>|<price_test>|<time_test>)"
   battery_test: "[<battery_level>] ([<falls>] [at] (below|under|less than|lower than) ({percent:if_battery_below} [<percent_sign>]|{level:if_battery_below}) [full|charged|charge|battery|left]|[<falls>] [at] (above|over|more than|higher than) ({percent:if_battery_above} [<percent_sign>]|{level:if_battery_above}) [full|charged|charge|battery]|[<falls>] (past|beyond) {25..100:if_battery_above} [<percent_sign>]|({reaches:maybe_when}|<falls> [at|on|at least|charged to|up to|done]|at) ({percent:if_battery_from} <percent_sign>|{25..100:if_battery_from}) [full|charged|or (more|above|higher)]|[<falls>] {full:if_battery_from}|<falls> [at|to] {percent:if_battery_to} [<percent_sign>] or (less|below|lower))"

@@ -3,8 +3,8 @@ expansion_rules:
   gauge: "[<the>] [current] [car [s]] (dash[board]|display|screen|app|gauge|battery [level|percentage|charge]|charge [level]|soc|state of charge|level)"
   destination: "[up|down|over|out] to [see|visit] [the|my|our] ([new|san|st|los] {place} [s]|work|office|airport)"
   start: "(start[ing]|begin|commence|initiate|kick off|activate|enable|trigger|force [start]|fire up)"
-  stop: "(stop[ping]|paus(e|ing)|halt|end|cancel|abort|quit|cease|interrupt|suspend|terminate|kill|cut [off]|disable|deactivate|finish|hold|delay|postpone|block)"
-  switch: "(turn[ing]|switch[ing]|flip|put|power|shut)"
+  stop: "(stop[ping]|paus(e|ing)|halt|end|cancel|abort|quit|cease|interrupt|suspend|terminate|kill|cut [off]|disable|deactivate|hold|delay|postpone|block)"
+  switch: "(turn[ing]|switch[ing]|flip|flick|put|power|shut[ting]|knock)"
   do_not: "[<i>] (do not|never) [(want|need) [you|<thing>] to|let <thing>]"
   charge_to: "[to|at|on|as|of|is|=|should be|up to|down to]"
   max_percent: "(above|over|past|beyond|[to] more than|higher than)"
@@ -14,7 +14,7 @@ intents:
   resume:
     data:
       - sentences:
-          - "(resume|resuming|continue|unpause|un pause|carry on [with]|restart|re enable|reenable) [[the] (normal|automatic|regular|usual|scheduled|smart|auto)] (<charging>|[<the>] (schedule|plan|goals|operation|service|automation)) [again] [as (normal|usual|planned|before|scheduled)]"
+          - "(resume|resuming|continue|unpause|un pause|carry on [with]|restart|re enable|reenable) [[the] (normal|automatic|regular|usual|scheduled|smart|auto)] (<charging>|[<the>] [charging] (schedule|plan|goals|operation|service|automation)) [again] [as (normal|usual|planned|before|scheduled)]"
           - "(resume|continue|unpause|un pause|carry on) [again] [as (normal|usual|planned|before|scheduled)]"
           - "[go|switch|get|put <thing>|set <thing>|switch <thing>] back (to|on) [the|my|your] (normal|automatic|auto|usual|regular|schedule|plan) [charging|mode|schedule|operation|plan|routine]"
           - "(return|revert|switch|go) to [the|my] (normal|automatic|auto|schedule|plan) [charging|schedule|operation]"
@@ -26,6 +26,7 @@ intents:
           - "(automatic [again]|auto again)"
           - "(take (over|control|it from here)|take back control|do your (thing|own thing)|(decide|manage it) (yourself|for yourself)) [again]"
           - "(hand|give) [the] control back"
+          - "let <the> (schedule|plan|timer) (take over|run|decide|handle it|do its (thing|job)) [again]"
           - "(normal|regular) (charging|service|schedule) [again]"
           - "(pick up where you left off|[go] back to what you were doing|as you were|business as usual)"
   start:
@@ -33,13 +34,13 @@ intents:
       - sentences:
           - "<start> (<charging>|a [new|manual] (charge|charging session)|<charger>|to charge) [up]"
           - "(start|restart) [up] <charger> [up]"
-          - "<switch> (on (<charger>|<charging>)|(<charger>|<charging>) on)"
+          - "<switch> (on (<charger>|<charging>)|(<charger>|<charging>) [back] on|back on (<charger>|<charging>))"
           - "(get[ting]|set|start|have|want|need) <thing> (charging|going|to (start charging|start|charge))"
           - "[<i>] (want|need|would like) (<thing> (charging|to start charging|to charge)|<charging> to (start|begin))"
           - "(send|give) [some] (power|juice) to <car>"
           - "<it> needs (a charge|charging|to charge) <now>"
           - "(get|start) <charging> (going|started)"
-          - "get charging"
+          - "get (charging|(started|going|on) (with|on) <charging>)"
           - "(charger|charging|wallbox|charge|<charger>) (on|start)"
           - "(put|get|stick|pop|have) <thing> on (charge|to charge)"
           - "(get|put) some (charge|juice|power|energy) in[to] <thing>"
@@ -49,10 +50,11 @@ intents:
           - "(boost|force|fast|bump|emergency|manual) (charge|charging)"
           - "boost"
           - "give <thing> (a [little] (boost|top up|charge)|some (juice|charge|power))"
+          - "charge [<thing>] [up] to <percent> [,] (and [then]|then) stop [there|charging]"
           - "give <thing> a <amount> (boost|top up|charge)"
           - "(let|make) <thing> charge"
           - "[<i>] (need|want) (a (charge|top up|boost)|some (charge|juice))"
-      - sentences: ["(start|begin) [<thing> up]", "<switch> [<thing>] on", "(fire <thing> up|kick it off)"]
+      - sentences: ["(start|begin) [{details} up]", "<switch> {details} [back] on", "(fire {details} up|kick it off)"]
         slots: {bare: true}
       - sentences: ["(would|do) you mind charging"]
         slots: {polite: true}
@@ -79,12 +81,12 @@ intents:
           - "(cut|kill) the power"
           - "(enough charging|that is enough charging|take a break from charging)"
           - "(keep|leave) (<charger>|<charging>) off"
-      - sentences: ["(stop|pause|halt|abort|hold off)", "<switch> [<thing>] off", "cut it off"]
+      - sentences: ["(stop|pause|halt|abort|hold off) [that]", "<switch> {details} off", "cut it off"]
         slots: {bare: true}
       - sentences: ["wait {details} {until} <time>"]
       - sentences: ["wait (for|until) (<off_peak>|it is (<off_peak>|<cheap>)) [to charge|before charging]"]
         slots: {until_off_peak: true}
-      - sentences: ["no more charging", "no charging", "<do_not> (charge|start charging) [<thing>] [any more|anymore]"]
+      - sentences: ["no more charging", "no charging", "<i> do not want <thing> charging", "<do_not> (charge|start charging) [<thing>] [any more|anymore]"]
         slots: {doubt: true}
   mode:
     data:
@@ -126,6 +128,7 @@ intents:
       - sentences:
           - "<remove> [<the>|that] [current|next|existing] {details} (<goal>|[charge|charging] plan)"
           - "<remove> [<the>] ({days:repeat}|{weekend:repeat}) (<goal>|one)"
+          - "<i> (do not|no longer) need (<the>|that) <goal> [any more|anymore] [,|so] <remove> (it|that)"
           - "<remove> (the|my|that) <percent> {details} [one]"
           - "<remove> [<the>] (<day>|<percent>) [s] [{part}] (one|charge)"
       - sentences: ["<remove> (all [of] [<the>]|every|both) {details} (<goal>|plans)", "<remove> [<the>] [charge|charging] (goals|targets|schedules|plans)", "<remove> everything <i> [have] (scheduled|planned|set)"]
@@ -151,6 +154,7 @@ intents:
           - "[<i_am>|<it_is>|<it> will be] [going|going to be] <holiday>"
           - "[set|enable|activate|turn on|start|switch to] (holiday|vacation|away) mode [on]"
           - "(holiday[s]|vacation)"
+          - "[<i_am>] <holiday> (all|this|for the) week"
           - "(suspend|pause|freeze|hold) [all] [<the>] (goals|schedule[s]|targets|reminders)"
           - "suspend [everything]"
           - "(put|pause) (everything|[all] [<the>] (goals|schedule[s])) on hold"
@@ -214,6 +218,7 @@ intents:
       - sentences:
           - "(limit|cap) (<charging>|<thing>) (to|at) (<percent>|{40..100:percent})"
           - "(limit|cap|max[imum]) [to|at|of] <percent>"
+          - "only (charge|fill) [<thing>] [up] to (<percent>|{40..100:percent})"
           - "(set|change) [<the>] limit (to|at) (<percent>|{50..100:percent})"
           - "(fill|top|charge) [<thing>] [up] to <any_percent> when[ever] (it|<power>|<price>) (is|are) <cheap>"
         slots: {limit: fill_percent}

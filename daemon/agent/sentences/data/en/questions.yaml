@@ -85,6 +85,7 @@ intents:
         slots: {view: limits}
       - sentences:
           - "(<how_much>|what) [<energy>] (has|have|did|is) [<subject>] [been] (<spent>|costing|gone in) (so far|this (session|time|charge)|since (i|we) plugged in)"
+          - "how much so far"
           - "(<how_much>|what) (has|is|does) (this|the current) (charge|session) (cost|costing) [me] [so far]"
         slots: {view: stay}
   ask_range:
@@ -97,7 +98,8 @@ intents:
     data:
       - sentences:
           - "([<tell>|explain] why|how come) [is|are|did|has|have|does|do|will|was|would] [not] [<subject>] [is|are|s|has|did] [still|already] [not] [been|being] (charg(e|ed|ing)|start[ed|ing]|stop[ped|ping]|paus(e|ed|ing)|wait[ing]|on|off|running|idle|held off|working|full|ready|doing (that|nothing|anything)|do that) [charging] [so slowly|slowly|so slow]"
-          - "why (is <charging> so slow|is nothing happening|no charging|not|is that|the (wait|delay))"
+          - "what is taking so long"
+          - "why ([is (<charging>|it)] so slow|is nothing happening|no charging|not|is that|the (wait|delay))"
           - "why"
           - "explain [yourself|that|why|<charging>|(the|your) decision[s]|what (you are doing|is going on|happened)]"
           - "what (is|are) <subject> waiting for"
@@ -117,7 +119,7 @@ intents:
           - "(will <subject>|(is|are) <subject> going to) (be (ready|full|charged|fully charged|done|finished|at|charging)|charge|start [charging]|make it|finish|reach|get to|have enough [charge]|have) {details} [in time|on time]"
           - "(am i|are we|is <subject>) on (track|schedule)"
           - "(can|could) <it> (be|reach|get to|make) {details}"
-          - "eta"
+          - "(eta|when|how long)"
   ask_goals:
     data:
       - sentences:

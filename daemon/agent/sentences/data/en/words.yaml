@@ -22,6 +22,10 @@ spellings:
   'c\x27?mon': come on
   'alrighty?': alright
   'rn': now
+  '(by|at|until|for|before) ([01]?\d)-([0-5]\d)(?= ?[ap]m|[.,!?]|$| (?:tomorrow|on))': '\1 \2:\3'
+  'oh (five|six|seven|eight|nine) hundred(?: hours)?': '\1 am'
+  '^currently(?= (?:at|on) \d)': i am
+  'juicing': charging
   'from now (?:until|till?)': now until
   'wanna': want to
   'gonna': going to
@@ -182,10 +186,10 @@ expansion_rules:
   thing: "(it|her|<car>|<charger>)"
   is: "(is|s)"
   it_is: "(<it> <is>|they are)"
-  charging: "([the|all|any|my|this] [car [s]|ev] [current] (charging|charge) [session|process]|[the] session)"
+  charging: "([the|all|any|my|this] [car [s]|ev] [current] (charging|charge) [session|process]|[the] (session|top up))"
   power: "[the] (electricity|electric|leccy|power|energy|juice|tariff|grid)"
   price: "[the|my|our] [current] [electricity|power|energy|spot|unit|kwh] (price[s]|rate[s]|tariff|cost)"
-  off_peak: "[the|an|a|my|our] (off peak|(cheap|cheaper|low|lower|night|night time|nighttime|overnight|reduced|economy|discount[ed]|low (cost|price|rate)|cheap (rate|night)) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [period[s]|hours|time[s]|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
+  off_peak: "[the|an|a|my|our] (off peak|(cheap|cheaper|low|lower|night|night time|nighttime|overnight|reduced|economy|discount[ed]|low (cost|price|rate)|cheap (rate|night)) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [time] [period[s]|hours|time[s]|zone|phase|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
   peak: "[the|a] ([on] peak|(expensive|high|day|daytime) (rate[s]|tariff|hours)) [period[s]|hours|time[s]|rate[s]|price[s]|pricing|tariff]"
   cheap: "(cheap|cheaper|low|lower|inexpensive|affordable)"
   goal: "([charge|charging|departure|battery] (goal[s]|target[s]|deadline[s]|schedule[s]|timer[s])|departure [time[s]]|(scheduled|planned) (charge[s]|charging))"
@@ -204,11 +208,11 @@ expansion_rules:
   currency: "(€|$|£|euro[s]|eur|dollar[s]|usd|pound[s]|gbp|kr|kroner|kronor|francs|chf)"
   money: "[{minus}] ({money:cents} <cents>|<currency> {money:price}|{money:price} <currency>|{money:number}) [<per_kwh>]"
   marked_time: "({clock} [oclock|h|hours] [{half}]|{hour} oclock [{half}]|{hour} [[oh|o] {minute}] {half}|{named_time:clock}|{past:minute} {hour} [oclock] [{half}]|({quarter_to:minutes_to}|{5..25:minutes_to} [minutes] (to|before)) {hour} [{half}]|{1..29:minute} [minutes] (past|after) {hour} [{half}])"
-  time: "[about|around|like] (<marked_time>|[oh] {hour} [(oh|o|zero) {1..9:minute}|{10..59:minute}|h]) [sharp|at the latest|or so]"
+  time: "[about|around|like] (<marked_time>|[oh] {hour} [(oh|o|zero) {1..9:minute}|{10..59:minute}|h]) [sharp|at the latest|or so|latest|on the dot|or earlier|or before]"
   day_of_month: "({1..31:day} (st|nd|rd|th)|{ordinal:day})"
   date: "([the] <day_of_month> [[of] {month} [{year}]]|{month} [the] (<day_of_month>|{1..31:day}) [{year}]|[the] {1..31:day} [of] {month} [{year}]|{date})"
-  day: "({days_ahead}|[this [coming]|the coming|{next}] {weekday}|<date>)"
-  span: "[the next|another|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [more] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{count:span_minutes} [more] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} (day[s]|nights)|{count:span_weeks} week[s]|{a:span_weeks} week|{a:span_days} day)"
+  day: "[early|first thing] ({days_ahead}|[this [coming]|the coming|{next}] {weekday}|<date>)"
+  span: "[the next|another|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [more] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{count:span_minutes} [more] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} (day[s]|nights)|{count:span_weeks} week[s]|{a:span_weeks} week|{a:span_days} day) [or so]"
   now: "(now|right now|right away|straight away|straightaway|immediately|at once|asap|as soon as possible|[right] this (instant|minute|second)|instantly|at the moment|atm|at present|for now|for the moment|for the time being|already|yet|still)"
   if: "([but] (if|provided [that]|providing|assuming|in case|on condition that)|{while:during}|[but] {once:when}|{whenever:always})"
   reach: "((reach|hit)[s|es]|(get[s]|goes|climbs|comes|rises) [up] to|(has|have|is|s) (reached|hit|got to|gotten to)|exceeds|passes|crosses|tops)"
