@@ -14,6 +14,7 @@ from daemon.control.replanner import Offload, Replanner
 from daemon.control.requests import Forecasts
 from daemon.control.site import Site
 from daemon.control.snapshot import Alarm, Seat, Snapshot, Trace
+from daemon.control.solar import NightPrice
 from daemon.control.timekeeping import LatestTime
 from daemon.control.wiring import MAIN, Wiring, is_metered
 from daemon.control.wishes import in_force
@@ -39,6 +40,7 @@ class Controller:
         self._timer: tuple[float, Timer] | None = None
         self._wake_at: datetime | None = None
         self._is_running = self._is_failing = False
+        self._night_price = NightPrice(site.tariff)
         self._solar_share = 0.0
         self._sampled_at: float | None = None
         for name, bay in site.bays.items():
@@ -155,7 +157,8 @@ class Controller:
             site.peak_guard.follow(assumed_kw if import_kw is None else import_kw, now)
             peak_kw = site.peak_guard.allowed_kw(self.replanner.peak_kw)
         is_cheap, is_firm = slot.off_peak or site.tariff.kind == "flat", tariff.peak_target_kw is not None
-        return Snapshot(site.supply, seats, meters, slot, is_cheap, time, site.signal.limit_kw, peak_kw, is_firm)
+        signal_kw, night_price = site.signal.limit_kw, self._night_price.at(slot, now)
+        return Snapshot(site.supply, seats, meters, slot, is_cheap, time, signal_kw, peak_kw, is_firm, night_price)
 
     def _follow_up(self, bay: Bay, seat: Seat, trace: Trace, alarm: Alarm, time: float) -> None:
         demand = seat.demand
@@ -181,7 +184,7 @@ class Controller:
         if load is None or grid is None or site.is_lost(grid):
             self._solar_share = 0.0
         else:
-            given = {name: site.meters[name].state.power_kw or 0.0 for name in (*site.inverters, *supply.batteries)}
+            given = {name: site.meters[name].state.power_kw or 0.0 for name in (*supply.inverters, *supply.batteries)}
             spare_kw = -load.latest_kw - sum(max(0.0, given[name]) for name in supply.batteries)
             self._solar_share = min(1.0, max(0.0, spare_kw / drawn_kw)) if drawn_kw else 0.0
             if load.read_at != self._sampled_at:

@@ -27,7 +27,7 @@ def decide(snapshot: Snapshot, memory: Memory, now: datetime) -> tuple[Memory, A
     traces = {seat.wiring.name: _refreshed(memory.traces[seat.wiring.name], seat, snapshot.time, now) for seat in seats}
     memory = Memory(memory.started_at, traces, read_meters(snapshot, memory))
     wants = [want_of(seat, traces[seat.wiring.name], snapshot, now, alarm) for seat in seats]
-    wants, suns = with_surplus(wants, snapshot, memory, alarm)
+    wants, suns = with_surplus(wants, snapshot, memory, now, alarm)
     wants = [_sparing(want, traces[seat.wiring.name], alarm) for seat, want in zip(seats, wants, strict=True)]
     grants = share(wants, snapshot, memory, alarm)
     decided = {}
@@ -83,6 +83,7 @@ def _next_trace(seat: Seat, trace: Trace, want: Want, grant: Grant, sun: Sun, sn
         switches += (time, time) if want.current_a and trace.want.current_a else (time,)
     is_raised = current_a > trace.current_a or (bool(current_a) and want.phases > trace.want.phases)
     is_paused = trace.current_a and want.current_a and not current_a and not trace.want.hands_off
+    is_curbed = trace.set_point is None and (current_a < want.current_a or not want.hands_off)
     return Trace(
         want=want,
         current_a=current_a,
@@ -90,6 +91,7 @@ def _next_trace(seat: Seat, trace: Trace, want: Want, grant: Grant, sun: Sun, sn
         set_point=_set_point(seat, want, current_a, snapshot),
         price=snapshot.slot.price,
         raised_at=time if is_raised and not want.hands_off else trace.raised_at,
+        lowered_at=time if current_a < trace.current_a or is_curbed else trace.lowered_at,
         paused_until=time + PAUSE_S if is_paused else trace.paused_until,
         unconfirmed_since=trace.unconfirmed_since,
         switches=switches,
@@ -102,7 +104,8 @@ def _next_trace(seat: Seat, trace: Trace, want: Want, grant: Grant, sun: Sun, sn
 
 def _set_point(seat: Seat, want: Want, current_a: float, snapshot: Snapshot) -> SetPoint | None:
     wiring = seat.wiring
-    if want.hands_off and current_a >= want.current_a:
+    may_be_off = not (seat.state.enabled or seat.state.charging)  # safety must not be what starts it
+    if want.hands_off and (current_a >= want.current_a or (current_a and may_be_off)):
         return None
     if current_a:
         return SetPoint(True, current_a, want.phases if wiring.abilities.switches_phases else None)

@@ -1,7 +1,10 @@
 """What each circuit carries besides the chargers, from its meter."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from daemon.control.rules import as_found
 from daemon.control.snapshot import Load, Memory, Seat, Snapshot, Supply, Trace
 from daemon.control.wiring import LINES, MAIN
 from devices.contracts import MeterState
@@ -10,8 +13,18 @@ FRESH_S = 30.0  # an older reading lets no current rise
 LOST_S = 60.0
 ROUND_S = 30.0  # a load counts for one to two rounds after it has gone, so that current comes back slowly
 FOLLOWING_S = 20.0  # for a charger to report a rise that the meter already shows
+OBEYING_S = 10.0  # for a car to follow a fall
+STARTING_S = 5.0  # for the chargers to be read, so that a restart does not take their draw for the house's
+LEAST_A = 1.0  # on a terminal that is in use
 KW = 3  # the place of the power among a load's figures
 NO_LOAD = (0.0, 0.0, 0.0, 0.0)
+Amps = tuple[float, float, float]
+
+
+class _Draw(NamedTuple):
+    seat: Seat
+    currents_a: Amps
+    kw: float
 
 
 def is_live(load: Load | None, time: float, age_s: float) -> bool:
@@ -24,15 +37,19 @@ def read_meters(snapshot: Snapshot, memory: Memory) -> Mapping[str, Load]:
         if circuit.meter is not None:
             meter, last = snapshot.meters[circuit.meter], loads.get(name)
             is_new = meter.read_at is not None and (last is None or meter.read_at != last.read_at)
-            if is_new and (meter.power_kw is not None or meter.currents_a):
-                loads = {**loads, name: _load_of(name, meter, last, snapshot, memory.traces)}
+            has_figures = meter.power_kw is not None or meter.currents_a
+            if is_new and has_figures and (load := _load_of(name, meter, last, snapshot, memory)):
+                loads = {**loads, name: load}
     return loads
 
 
-def other_loads(supply: Supply, loads: Mapping[str, Load], time: float) -> dict[str, tuple[float, ...]]:
-    """For every circuit. One that has no live meter carries what is metered below it, and what is assumed."""
+def other_loads(supply: Supply, loads: Mapping[str, Load], time: float, *, wary: bool) -> dict[str, tuple[float, ...]]:
+    """For every circuit. One that has no live meter carries what is metered below it, and what is assumed.
+
+    The `wary` figures are for letting a current rise; the others, for making one fall.
+    """
     metered = {
-        name: tuple(map(max, load.this_round, load.last_round))
+        name: tuple(map(max, load.this_round, load.last_round, load.at_worst if wary else load.this_round))
         for name, load in loads.items()
         if is_live(load, time, LOST_S)
     }
@@ -46,52 +63,113 @@ def other_loads(supply: Supply, loads: Mapping[str, Load], time: float) -> dict[
     return others
 
 
-def drawn_a(seat: Seat, trace: Trace) -> tuple[float, float, float]:
+def drawn_a(seat: Seat, trace: Trace) -> Amps:
     """On the charger's own terminals, by its reports as far as they go."""
     state = seat.state
     if state.currents_a:
         first, second, third, *_ = *state.currents_a, 0.0, 0.0
         return first, second, third
-    phases = min(seat.car_phases, trace.want.phases if trace.current_a else seat.wiring.phases)
+    given_a, phases = given(seat, trace)
+    phases = min(seat.car_phases, phases)
     if state.power_kw is not None:
         return _spread(seat.wiring.amps(state.power_kw, phases), phases)
-    return _spread(trace.current_a if state.charging else 0.0, phases)
+    return _spread(0.0 if False in (state.charging, state.enabled, seat.plugged) else given_a, phases)
 
 
-def _spread(current_a: float, phases: int) -> tuple[float, float, float]:
+def given(seat: Seat, trace: Trace) -> tuple[float, int]:
+    """The amps and phases on offer since the last decision."""
+    if trace.set_point is None:
+        found = as_found(seat, "waiting")
+        return found.current_a, found.phases
+    return trace.current_a, trace.want.phases if trace.current_a else seat.wiring.phases
+
+
+def phases_seen(seat: Seat) -> int:
+    """Up to the last terminal that carries current."""
+    currents_a = seat.state.currents_a or ()
+    return next((count for count in (3, 2, 1) if count <= len(currents_a) and currents_a[count - 1] > LEAST_A), 0)
+
+
+def _spread(current_a: float, phases: int) -> Amps:
     return current_a, current_a if phases > 1 else 0.0, current_a if phases > 2 else 0.0
 
 
-def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot, traces: Mapping[str, Trace]) -> Load:
+def _reported(seat: Seat, trace: Trace) -> _Draw:
+    currents_a, power_kw = drawn_a(seat, trace), seat.state.power_kw
+    return _Draw(seat, currents_a, seat.wiring.kw(sum(currents_a), 1) if power_kw is None else power_kw)
+
+
+def _governed(draw: _Draw, trace: Trace, time: float) -> _Draw:
+    """More than the offer is an old report, or a draw that no set-point would take back. It counts as the house's."""
+    if time < trace.lowered_at + OBEYING_S:
+        return draw
+    seat, (given_a, phases), (first, second, third) = draw.seat, given(draw.seat, trace), draw.currents_a
+    given_kw = seat.wiring.kw(given_a, min(phases, max(seat.car_phases, phases_seen(seat))))
+    return _Draw(seat, (min(first, given_a), min(second, given_a), min(third, given_a)), min(draw.kw, given_kw))
+
+
+def _expected(draw: _Draw, trace: Trace, time: float) -> _Draw:
+    if time >= trace.raised_at + FOLLOWING_S:
+        return draw
+    offered_a = _spread(trace.current_a, min(trace.want.phases, draw.seat.car_phases))
+    first, second, third = map(max, offered_a, draw.currents_a)
+    return _Draw(draw.seat, (first, second, third), max(draw.kw, draw.seat.kw(trace.current_a, trace.want.phases)))
+
+
+def _less_chargers(meter: MeterState, draws: Sequence[_Draw], hidden_kw: float, voltage: float) -> tuple[float, ...]:
+    other_kw = _total_kw(meter, voltage) - sum(draw.kw for draw in draws)
+    if not meter.currents_a:  # the rest of the house may all be on one phase, and the inverter on another
+        return *[(other_kw + hidden_kw) * 1000 / voltage] * 3, other_kw
+    others_a = _lines_a(meter.currents_a)
+    for seat, currents_a, _ in draws:
+        if (first := seat.wiring.first_line) is None:  # it may be on any, and it is limited on all
+            first, currents_a = 0, _spread(max(currents_a), 3)
+        for terminal in LINES:
+            others_a[(first + terminal) % 3] -= currents_a[terminal]
+    return *others_a, other_kw
+
+
+def _lines_a(currents_a: Sequence[float]) -> list[float]:
+    return [*currents_a, *[max(currents_a)] * 2][:3]
+
+
+def _total_kw(meter: MeterState, voltage: float) -> float:
+    return sum(meter.currents_a or ()) * voltage / 1000 if meter.power_kw is None else meter.power_kw
+
+
+def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot, memory: Memory) -> Load | None:
     assert meter.read_at is not None
-    time, voltage = snapshot.time, snapshot.supply.voltage
-    chargers, counted_a, measured_kw = [0.0, 0.0, 0.0, 0.0], {}, 0.0
-    for seat in snapshot.seats:
-        wiring, trace = seat.wiring, traces[seat.wiring.name]
-        if name in wiring.circuits and seat.state.reachable:
-            currents_a = drawn_a(seat, trace)
-            power_kw = wiring.kw(sum(currents_a), 1) if seat.state.power_kw is None else seat.state.power_kw
-            measured_kw += power_kw
-            if time < trace.raised_at + FOLLOWING_S and trace.current_a > max(currents_a):
-                currents_a = _spread(trace.current_a, min(trace.want.phases, seat.car_phases))
-                power_kw = wiring.kw(sum(currents_a), 1)
-            counted_a[wiring.name] = max(currents_a)
-            chargers[KW] += power_kw
-            for terminal in LINES:
-                if wiring.first_line is None:  # it may be on any, and it is limited on all
-                    chargers[terminal] += max(currents_a)
-                else:
-                    chargers[(wiring.first_line + terminal) % 3] += currents_a[terminal]
-    total_kw = sum(meter.currents_a or ()) * voltage / 1000 if meter.power_kw is None else meter.power_kw
-    if meter.currents_a:
-        lines_a = (*meter.currents_a, *[max(meter.currents_a)] * 2)
-        others_a = [lines_a[line] - chargers[line] for line in LINES]
-    else:  # the rest of the house may all be on one phase
-        others_a = [(total_kw - chargers[KW]) * 1000 / voltage] * 3
-    figures, latest_kw = (*others_a, total_kw - chargers[KW]), total_kw - measured_kw
+    supply, time, traces = snapshot.supply, snapshot.time, memory.traces
+    circuit, voltage, total_kw = supply.circuits[name], supply.voltage, _total_kw(meter, supply.voltage)
+    sources = (*supply.inverters, *supply.batteries) if name == MAIN else ()
+    hidden_kw = sum(max(0.0, snapshot.meters[source].power_kw or 0.0) for source in sources)
+    seats = [seat for seat in snapshot.seats if name in seat.wiring.circuits]
+    reported = [_reported(seat, traces[seat.wiring.name]) for seat in seats if seat.state.reachable]
+    draws = [_governed(draw, traces[draw.seat.wiring.name], time) for draw in reported]
+    at_worst = figures = _less_chargers(meter, draws, hidden_kw, voltage)
+
+    lines_a = _lines_a(meter.currents_a or [total_kw * 1000 / voltage / supply.phases])
+    over_a = tuple(max(0.0, line_a - (circuit.fuse_a or math.inf)) for line_a in lines_a)
+    if not any(over_a) and total_kw <= (circuit.limit_kw or math.inf):  # an overload gets no benefit of the doubt
+        if time < memory.started_at + STARTING_S and not all(seat.is_read for seat in seats):
+            return None
+        draws = [_expected(draw, traces[draw.seat.wiring.name], time) for draw in draws]
+        figures = _less_chargers(meter, draws, hidden_kw, voltage)
+    is_unplaced = len(meter.currents_a or ()) > 1 and any(
+        seat.wiring.first_line is None and min(currents_a) <= LEAST_A < max(currents_a) for seat, currents_a, _ in draws
+    )
+
     if last is None or time >= last.round_ends + ROUND_S:
-        return Load(meter.read_at, latest_kw, figures, figures, time + ROUND_S, counted_a)
-    if time >= last.round_ends:
-        return Load(meter.read_at, latest_kw, figures, last.this_round, time + ROUND_S, counted_a)
-    highest = tuple(map(max, last.this_round, figures))
-    return Load(meter.read_at, latest_kw, highest, last.last_round, last.round_ends, counted_a)
+        rounds = figures, figures, time + ROUND_S
+    elif time >= last.round_ends:
+        rounds = figures, last.this_round, time + ROUND_S
+    else:
+        rounds = tuple(map(max, last.this_round, figures)), last.last_round, last.round_ends
+    return Load(
+        meter.read_at,
+        total_kw - sum(draw.kw for draw in reported),
+        *rounds,
+        counted_a={draw.seat.wiring.name: max(draw.currents_a) for draw in draws},
+        at_worst=at_worst,
+        unplaced_a=over_a if is_unplaced else (0.0, 0.0, 0.0),
+    )

@@ -172,7 +172,9 @@ class Newsdesk:
             guards = name in self._guarding
             effect = "chargers are held to their safe current" if guards else "I cannot follow it"
             # Inverters go quiet every night.
-            lost = f"The meter {name} is silent, so {effect}." * (site.is_lost(name) and name not in site.inverters)
+            lost = f"The meter {name} is silent, so {effect}." * (
+                site.is_lost(name) and name not in site.supply.inverters
+            )
             self._outage("meter_lost", name, lost, guards, time, alarm, patience_s=0 if guards else 10 * PATIENCE_S)
         for subject, problem in self._problems().items():
             self._outage("problem", f"/{subject}", problem, subject == "clock", time, alarm)

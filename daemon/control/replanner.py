@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from daemon.control.outlook import summed
+from daemon.control.house import planned_peak_kw
 from daemon.control.requests import Forecasts, Question, has_work, question_for
 from daemon.control.rules import WORTH_STARTING_KWH
 from daemon.control.site import Site
@@ -72,7 +72,7 @@ class Replanner:
         name, basis = seat.wiring.name, _basis(seat)
         planned = self._planned[name]
         if basis != planned.basis:
-            self._is_wanted = True
+            self._is_wanted |= seat.is_read  # else no plan would settle it, and the others' would be made without end
             if has_work(seat):
                 return seat._replace(runs=planned.runs, is_replanning=True)
             planned = self._planned[name] = _Planned(basis)
@@ -127,8 +127,8 @@ class Replanner:
                     expires_at=time + LIFETIME_S,
                 )
         if questions[0].request.peak_fee and not isinstance(house := questions[0].request.house_kw, int | float):
-            runs = [run for car in answers[0][0].cars for run in car.runs]
-            self.peak_kw = max((span.kw for span in summed([*house, *runs])), default=0.0)
+            paid_kw = self._site.peak_guard.paid_kw
+            self.peak_kw = planned_peak_kw(answers[0][0], by_name, house, paid_kw, self.peak_kw)
         failed = not all(is_own for _, is_own in answers)
         self.problem = "The planner failed, so plain off-peak charging stands in." if failed else None
         self._on_plan()

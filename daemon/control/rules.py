@@ -48,7 +48,8 @@ def has_yielded(seat: Seat, trace: Trace) -> bool:
 def as_found(seat: Seat, rule: Rule) -> Want:
     state, wiring = seat.state, seat.wiring
     is_on = seat.plugged is not False and (state.charging or state.enabled is not False) and state.reachable is not None
-    current_a = wiring.at_least(state.current_limit_a or wiring.max_a) if is_on else 0.0
+    found_a = state.current_limit_a or wiring.max_a
+    current_a = max(found_a, wiring.at_least(found_a)) if is_on else 0.0
     phases = 1 if state.phases == 1 else wiring.phases
     return Want(rule, current_a, current_a, phases, Tier.ORDERED, hands_off=True)
 
@@ -59,7 +60,7 @@ def run_at(seat: Seat, now: datetime) -> Run | None:
 
 
 def bought_kw(run: Run) -> float:
-    return run.kw - run.solar_kw if run.kw - run.solar_kw > 0.05 else 0.0
+    return round(run.kw - run.solar_kw, 3) if run.kw - run.solar_kw > 0.05 else 0.0
 
 
 def _full(seat: Seat, rule: Rule, tier: Tier) -> Want:

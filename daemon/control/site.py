@@ -61,8 +61,8 @@ class Site:
             solar=config.solar or SolarConfig(),
             has_solar=config.has_solar,
             batteries=config.meters_for("battery"),
+            inverters=config.meters_for("solar"),
         )
-        self.inverters = config.meters_for("solar")
         self.usual_load = documents.get("usual_load", UsualLoad) or UsualLoad()
         self.peak_guard = PeakGuard(config.tariff, self.zone, documents.get("peak", MonthPeak) or MonthPeak())
         self.signal = (config.grid_signal and documents.get("signal", GridSignal)) or GridSignal()

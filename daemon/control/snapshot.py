@@ -49,6 +49,7 @@ class Supply(NamedTuple):
     solar: SolarConfig
     has_solar: bool
     batteries: Sequence[str]
+    inverters: Sequence[str]
 
 
 class Snapshot(NamedTuple):
@@ -61,6 +62,7 @@ class Snapshot(NamedTuple):
     signal_kw: float | None = None  # the grid operator's limit on all chargers
     peak_kw: float | None = None  # the import that keeps this interval under the month's target
     peak_is_firm: bool = False  # the user set it, so it binds orders and goals too
+    night_price: float = math.inf  # of the cheapest hours of the coming day
 
 
 class Tier(IntEnum):
@@ -104,6 +106,7 @@ class Trace(NamedTuple):
     set_point: SetPoint | None = None
     price: float = 0.0
     raised_at: float = -math.inf
+    lowered_at: float = -math.inf
     paused_until: float = -math.inf  # after a stop for safety
     unconfirmed_since: float = math.inf
     switches: tuple[float, ...] = ()
@@ -126,6 +129,8 @@ class Load(NamedTuple):
     last_round: tuple[float, ...]
     round_ends: float
     counted_a: Mapping[str, float]  # what each charger was taken to draw
+    at_worst: tuple[float, ...]  # in this reading, if no charger has followed its last rise yet
+    unplaced_a: tuple[float, ...]  # the overload on each line, while a car draws on lines that are not known
 
 
 class Memory(NamedTuple):

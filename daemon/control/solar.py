@@ -2,15 +2,36 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from daemon.control.loads import LOST_S, is_live
-from daemon.control.rules import as_found
+from daemon.control.rules import as_found, run_at
 from daemon.control.snapshot import Alarm, Memory, Seat, Snapshot, Sun, Tier, Trace, Want
 from daemon.control.wiring import MAIN
+from daemon.domain.prices import Slot, Tariff
 
 ADJUST_S = 10.0  # for the car and the meter to show the last adjustment
 THREE_PHASE_MARGIN = 1.1
+UNSEEN_BATTERY_KW = 0.8  # more than a step of current
+NIGHT = timedelta(hours=3)
 _OPEN_TO_SUN = frozenset({"plan_later", "price_cap", "no_surplus", "held", "done"})
+
+
+class NightPrice:
+    """What a kWh costs in the cheapest hours of the coming day: what sun that goes into a car saves."""
+
+    def __init__(self, tariff: Tariff) -> None:
+        self._tariff = tariff
+        self._known: tuple[Slot, float] | None = None
+
+    def at(self, slot: Slot, now: datetime) -> float:
+        if self._known is None or self._known[0] != slot:
+            left, cost = NIGHT, 0.0
+            for coming in sorted(self._tariff.slots(now, now + timedelta(days=1)), key=lambda each: each.price):
+                length = min(left, coming.end - coming.start)
+                left, cost = left - length, cost + coming.price * (length / NIGHT)
+            self._known = slot, cost
+        return self._known[1]
 
 
 def surplus_kw(snapshot: Snapshot, memory: Memory) -> float | None:
@@ -21,17 +42,25 @@ def surplus_kw(snapshot: Snapshot, memory: Memory) -> float | None:
     spare_kw = -load.latest_kw
     for name in snapshot.supply.batteries:
         battery = snapshot.meters[name]
-        if battery.power_kw is not None and snapshot.time - (battery.read_at or -math.inf) < LOST_S:
+        if battery.power_kw is None or battery.read_at is None or snapshot.time >= battery.read_at + LOST_S:
+            spare_kw -= UNSEEN_BATTERY_KW  # only some export proves that it is giving nothing
+        else:
             goes_first = (battery.battery_percent or 0.0) < snapshot.supply.solar.battery_first_percent
             spare_kw -= max(0.0, battery.power_kw) if goes_first else battery.power_kw
     return spare_kw
 
 
 def with_surplus(
-    wants: Sequence[Want], snapshot: Snapshot, memory: Memory, alarm: Alarm
+    wants: Sequence[Want], snapshot: Snapshot, memory: Memory, now: datetime, alarm: Alarm
 ) -> tuple[list[Want], dict[str, Sun]]:
     wants, suns = list(wants), dict[str, Sun]()
-    takers = [index for index, seat in enumerate(snapshot.seats) if _takes_sun(seat, wants[index], snapshot)]
+    takers = []
+    for index, seat in enumerate(snapshot.seats):
+        if _is_open(seat, wants[index], snapshot):
+            if _is_worth_taking(seat, snapshot, now):
+                takers.append(index)
+            elif wants[index].rule == "no_surplus":
+                wants[index] = Want("held" if seat.demand.need_kwh else "done")
     if not takers:
         return wants, suns
     spare_kw = surplus_kw(snapshot, memory)
@@ -43,7 +72,8 @@ def with_surplus(
                 wants[index] = as_found(seat, "waiting")
         return wants, suns
     seats = snapshot.seats
-    spare_kw -= sum(seat.state.power_kw or 0.0 for index, seat in enumerate(seats) if index not in takers)
+    for index in set(range(len(seats))).difference(takers):
+        spare_kw -= (seats[index].state.reachable and seats[index].state.power_kw) or 0.0
     takers.sort(key=lambda index: _turn(seats[index], wants[index], memory.traces[seats[index].wiring.name]))
     for index in takers:
         seat, want = seats[index], wants[index]
@@ -54,15 +84,22 @@ def with_surplus(
             trace = memory.traces[seat.wiring.name]
             want, suns[seat.wiring.name] = _follow(seat, want, trace, spare_kw, snapshot, alarm)
         wants[index] = want
-        if not seat.is_idle:
+        if seat.state.reachable and not seat.is_idle:  # else the meter shows what it takes as the house's
             spare_kw -= min(seat.max_kw, seat.kw(want.most_a, want.phases))
     return wants, suns
 
 
-def _takes_sun(seat: Seat, want: Want, snapshot: Snapshot) -> bool:
+def _is_open(seat: Seat, want: Want, snapshot: Snapshot) -> bool:
     demand = seat.demand
     is_open = want.rule == "plan" or (want.rule in _OPEN_TO_SUN and bool(demand.room_kwh or demand.need_kwh))
     return is_open and (snapshot.supply.has_solar or demand.mode == "solar")
+
+
+def _is_worth_taking(seat: Seat, snapshot: Snapshot, now: datetime) -> bool:
+    if seat.demand.mode == "solar" or snapshot.slot.export_price <= snapshot.night_price + 1e-9:
+        return True
+    run = run_at(seat, now)
+    return run is not None and run.start <= now and run.solar_kw > 0
 
 
 def _turn(seat: Seat, want: Want, trace: Trace) -> tuple[object, ...]:
