@@ -24,14 +24,15 @@ _UNDONE_BY_RESUME = ("start", "charge", "stop", "away")
 def continued(requests: list[Request], context: Mapping[str, Any]) -> list[Request]:
     earlier = [Request.from_json(saved) for saved in context.get("requests", ())]
     goal_id, is_open = context.get("goal_id"), context.get("open")
-    if len(requests) != 1 or not earlier:
+    if len(requests) != 1 or not earlier or len(requests[0].slots.get("number", ())) > 1:
         return requests
     [new], last = requests, earlier[-1]
     if new.intent == "undo":
         return [_undone(last, context)]
     if new.intent == "anyway":
         return [last.without(*(name for name in last.slots if name.startswith(("if_", "limit_", "test_", "only"))))]
-    if goal_id is not None and new.intent in (None, "goal", "charge", "clear_goal", "skip"):
+    is_new_distance = last.intent == "trip" and (new.has("km", "miles") or (new.peek("number") or 0) > 100)
+    if goal_id is not None and not is_new_distance and new.intent in (None, "goal", "charge", "clear_goal", "skip"):
         return [_about_the_goal(new, last, goal_id)]
     if new.intent not in (None, "goal" if is_open else None):
         return requests
@@ -63,7 +64,7 @@ def _about_the_goal(new: Request, last: Request, goal_id: int) -> Request:
 
 def _undone(last: Request, context: Mapping[str, Any]) -> Request:
     if context.get("added_goal"):
-        return Request("clear_goal", {"goal_id": [context["goal_id"]]})
+        return Request("clear_goal", {"undone_goal": [context["goal_id"]]})
     if context.get("changed") and context.get("goal_id") is None and last.intent in _UNDONE_BY_RESUME:
         return Request("resume", {name: last.slots[name] for name in TARGET if last.has(name)})
     raise UnclearError
@@ -96,5 +97,7 @@ def _give_unit(new: Request, last: Request) -> None:
     units = [name for name in _UNITS if last.has(name)]
     if len(units) > 1 or (last.has("hour", "clock") and new.peek("number") <= 12):
         raise UnclearError
+    if units[0] in ("km", "miles") and new.peek("number") <= 100:
+        new.doubt()  # it may be a level
     new.rename("number", units[0])
     new.add([("add", True)] if last.has("add") else [])

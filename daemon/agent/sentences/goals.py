@@ -14,27 +14,7 @@ _DEPARTURE_HOURS = range(5, 11)
 
 
 async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) -> list[Step]:
-    if not request.has(*AMOUNT, *TIME):
-        raise turn.missing("which_level") if request.has("want") and request.intent else UnclearError
-    if request.accept("event") and not request.has("by", *AMOUNT):
-        raise UnclearError  # a meeting at nine does not say when to leave
-    request.accept("ready", "leaving", "by", "until", "at", "for", "cheaply", "anyway")
-    if request.has(*TIME):
-        request.accept("now", "at_level")
-    if request.has(*TIME) and request.has("percent", "kwh", "km", "miles"):
-        request.accept("glue")  # with both a level and a time, small words cannot change the sense
-    if request.has("want") or not told_to_charge:
-        request.accept("at_level")
-    is_relative = request.has("add") and request.has("percent") and request.has("change", "goal_id")
-    if is_relative or (request.has(*SPAN) and not request.has("at", "by")):
-        raise UnclearError  # "10 % more" or "an hour later" than what?
-    if request.accept("always") and not request.has(*REPEAT):
-        if not request.has(*TIME):
-            request.doubt()  # every morning, or just when it is cheap?
-        request.add([("every", True)])
-    _read_a_bare_hour(request)
-    if request.has("number") and not request.has(*TIME, "goal_id", "correction", "change"):
-        request.doubt()  # "charge at 32" may be amps
+    _check_the_wording(request, turn, told_to_charge)
     old = await _goal_to_build_on(request, turn)
     amount = await amount_of(request, turn)
     if not amount and old:
@@ -120,6 +100,8 @@ def _skipped(goals: list[Goal], request: Request, turn: Turn) -> list[Step]:
 
 def _described(request: Request, turn: Turn, goals: list[Goal]) -> list[Goal]:
     request.accept("for", "by", "at", "part", "now", "at_level")
+    if (undone := request.take("undone_goal")) is not None:
+        goals = [each for each in goals if each["id"] == undone]
     if (percent := request.take("percent")) is not None:
         goals = [each for each in goals if each["percent"] == percent]
     if times := readings_of_time(request):
@@ -136,6 +118,30 @@ def _described(request: Request, turn: Turn, goals: list[Goal]) -> list[Goal]:
             if _due(each, turn).date() == day or (each["repeat"] and day.weekday() in parse_days(each["repeat"]))
         ]
     return goals
+
+
+def _check_the_wording(request: Request, turn: Turn, told_to_charge: bool) -> None:
+    if not request.has(*AMOUNT, *TIME):
+        raise turn.missing("which_level") if request.has("want") and request.intent else UnclearError
+    if request.accept("event") and not request.has("by", *AMOUNT):
+        raise UnclearError  # a meeting at nine does not say when to leave
+    request.accept("ready", "leaving", "by", "until", "at", "for", "cheaply", "anyway")
+    if request.has(*TIME):
+        request.accept("now", "at_level")
+    if request.has(*TIME) and request.has("percent", "kwh", "km", "miles"):
+        request.accept("glue")  # with both a level and a time, small words cannot change the sense
+    if request.has("want") or not told_to_charge:
+        request.accept("at_level")
+    is_relative = request.has("add") and request.has("percent") and request.has("change", "goal_id")
+    if is_relative or (request.has(*SPAN) and not request.has("at", "by")):
+        raise UnclearError  # "10 % more" or "an hour later" than what?
+    if request.accept("always") and not request.has(*REPEAT):
+        if not request.has(*TIME):
+            request.doubt()  # every morning, or just when it is cheap?
+        request.add([("every", True)])
+    _read_a_bare_hour(request)
+    if request.has("number") and not request.has(*TIME, "goal_id", "correction", "change"):
+        request.doubt()  # "charge at 32" may be amps
 
 
 def _read_a_bare_hour(request: Request) -> None:

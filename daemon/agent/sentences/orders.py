@@ -22,29 +22,32 @@ from daemon.agent.sentences.turn import Turn, iso, target_of
 
 
 async def charge(request: Request, turn: Turn) -> list[Step]:
-    """An order, unless it comes with a level or a deadline and no urgency: then it is a goal."""
     if rule := await standing_rule(request, turn):
         return rule
     if request.accept("fill") and not request.has(*AMOUNT):
         request.add([("percent", 100)])
-    is_urgent = request.intent == "start" or request.has("now", "or")
-    if request.has("leaving") and (request.has("now") or (is_urgent and not request.has(*AMOUNT))):
-        request.accept("leaving", "event", *TIME, *ROLE)  # only the reason for the hurry
-        if request.has("until", "for"):
-            raise UnclearError
-        return await _start(request, turn)
-    lasts = request.has("until") or (request.has(*SPAN) and not request.has("at", "by"))
-    if request.has(*TIME) and not lasts:
-        if request.has("now") or (is_urgent and request.has("at") and not request.has("leaving")):
-            raise UnclearError
-        if request.has(*AMOUNT, "by", "ready", "leaving") or not request.has("at", "clock", "hour"):
-            return await goal(request, turn, told_to_charge=True)
-    elif request.has(*TIME):
-        if not is_urgent and request.has("until") and (request.has(*AMOUNT, "ready") or _may_be_deadline(request)):
-            return await goal(request, turn, told_to_charge=True)
-    elif request.has(*AMOUNT) and not (is_urgent or lasts or request.conditions or request.has("anyway")):
+    if _is_a_goal(request):
         return await goal(request, turn, told_to_charge=True)
     return await _start(request, turn)
+
+
+def _is_a_goal(request: Request) -> bool:
+    """To charge is an order, unless it comes with a level or a deadline and no urgency."""
+    is_urgent = request.intent == "start" or request.has("now", "or")
+    if request.has("leaving") and (request.has("now") or (is_urgent and not request.has(*AMOUNT))):
+        if request.has("until", "for"):
+            raise UnclearError
+        request.accept("leaving", "event", *TIME, *ROLE)  # only the reason for the hurry
+        return False
+    if not request.has(*TIME):
+        return request.has(*AMOUNT) and not (is_urgent or request.conditions or request.has("until", "anyway"))
+    if request.has("until"):
+        return not is_urgent and (request.has(*AMOUNT, "ready") or _may_be_deadline(request))
+    if request.has(*SPAN) and not request.has("at", "by"):
+        return False
+    if request.has("now") or (is_urgent and request.has("at") and not request.has("leaving")):
+        raise UnclearError
+    return request.has(*AMOUNT, "by", "ready", "leaving") or not request.has("at", "clock", "hour")
 
 
 def _may_be_deadline(request: Request) -> bool:

@@ -23,7 +23,7 @@ class Teller:
         return self._say(f"offer_{_short(step)}", details=self._details(step.arguments))
 
     def tell(self, step: Step, result: Any) -> str:
-        if isinstance(result, Mapping) and "chargers" in result:
+        if step.function == "car_charger.status" and "chargers" in result:
             return " ".join(f"{each['charger']}: {self.tell(step, each)}" for each in result["chargers"])
         topic = step.view or _short(step)
         in_both_languages: dict[str, Callable[[Any], Iterator[str]]] = {
@@ -35,7 +35,7 @@ class Teller:
         }
         if topic in in_both_languages:
             return " ".join(in_both_languages[topic](result))
-        outcome = result.get("outcome") or result
+        outcome = (topic == "trip" and result["outcome"]) or result
         if self._wording.language == _MESSAGE_LANGUAGE:
             text = str(result["message"])
         else:
@@ -56,13 +56,13 @@ class Teller:
 
     def _translated(self, step: Step, result: Result) -> Iterator[str]:
         function = step.function or ""
-        if function.startswith("trips."):
+        if function in ("trips.plan", "trips.estimate"):
             yield from self._trip(result)
             if result["outcome"]:
                 yield from self._outcome(Step("car_charger.set_goal"), result["outcome"])
             elif function == "trips.plan":
                 yield self._say("trip_goal_stands")
-        elif "changed" in result and self._wording.knows(f"done_{_short(step)}"):
+        elif self._wording.knows(f"done_{_short(step)}"):
             yield from self._outcome(step, result)
         elif function == "time.now":
             now = datetime.fromisoformat(result["now"])
@@ -75,7 +75,7 @@ class Teller:
         elif function == "off_peak.next_window":
             kind = "no_off_peak" if not result["start"] else "window_now" if result["active"] else "window"
             yield self._say(kind, start=result["start"], end=result["end"])
-        elif "rule" in result:
+        elif function in ("car_charger.status", "car_charger.explain"):
             yield from self._status(result)
         elif function == "car_charger.plan":
             yield from self._plan(result)
@@ -195,5 +195,6 @@ class Teller:
 
 
 def _short(step: Step) -> str:
-    function = step.function or ""
-    return "trip" if function == "trips.plan" else function.partition(".")[2]
+    """Empty for the functions of other plugins, whose results are unknown here."""
+    plugin, _, name = (step.function or "").partition(".")
+    return "trip" if step.function == "trips.plan" else name if plugin in ("car_charger", "off_peak") else ""

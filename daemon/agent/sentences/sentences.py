@@ -74,11 +74,7 @@ class Sentences:
         """None means that nothing was recognised."""
         if len(text) > MOST_CHARACTERS:
             return None
-        if (
-            not context
-            or not timedelta(0) <= self._clock.now() - datetime.fromisoformat(context["at"]) < CONTEXT_LIFETIME
-        ):
-            context = {}
+        context = context if context and self._is_recent(context) else {}
         if context.get("offer") and (agreed := yes_or_no(text)) is not None:
             return await self._settle(context, agreed)
         preferred = [(language or "")[:2].lower(), context.get("language"), self._language, *LANGUAGES]
@@ -106,6 +102,9 @@ class Sentences:
         return await _told(
             turn, Teller(turn.wording, turn.now, self._currency), Step(function, dict(arguments)), result
         )
+
+    def _is_recent(self, context: Context) -> bool:
+        return timedelta(0) <= self._clock.now() - datetime.fromisoformat(context["at"]) < CONTEXT_LIFETIME
 
     async def _grammar(self, language: str) -> "Grammar":
         if language not in self._grammars:
@@ -168,7 +167,7 @@ class Sentences:
     async def _run(self, turn: Turn, steps: list[Step], saved: Context) -> SentenceReply:
         teller = Teller(turn.wording, turn.now, self._currency)
         said: list[str] = []
-        for step in steps:
+        for index, step in enumerate(steps):
             if step.function is None:
                 said.append(step.note)
                 continue
@@ -176,6 +175,8 @@ class Sentences:
                 result = await turn.call(step.function, **step.arguments)
             except NightwattError as error:
                 said.append(self._problem(turn, error))
+                if self._acting(steps[index + 1 :]):
+                    said.append(turn.wording.say("rest_not_done", turn.now))
                 saved = {"requests": saved["requests"], "open": True} if len(steps) == 1 else {}
                 break
             text = await _told(turn, teller, step, result)

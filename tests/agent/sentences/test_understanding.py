@@ -45,6 +45,9 @@ go back to automatic | resume
 set the mode to smart | set_mode mode=smart
 80% by 7 tomorrow | set_goal percent=80 by=13T07:00
 charge to 80% | set_goal percent=80
+I need the car at 80% | set_goal percent=80
+80% by 4:30 tomorrow | set_goal percent=80 by=13T04:30
+Mondays to Fridays 85% by 6 | set_goal percent=85 by=06:00 repeat=mon-fri
 add 20 kWh before Friday noon | set_goal energy_kwh=20 by=15T12:00
 add 20% by 7 | set_goal percent=65 by=13T07:00
 weekdays 70 by half past six | set_goal percent=70 by=06:30 repeat=mon-fri
@@ -77,6 +80,8 @@ Hör auf zu laden, wenn 90 Prozent erreicht sind | stop at_percent=90
 Lade das Auto bis morgen 6:30 Uhr auf fünfundachtzig Prozent auf | set_goal percent=85 by=13T06:30
 Das Auto soll werktags um halb sieben zu 70 % geladen sein | set_goal percent=70 by=06:30 repeat=mon-fri
 Heute Nacht 12,5 kWh bis 7 Uhr | set_goal energy_kwh=12.5 by=13T07:00
+90 % bis 15.01. | set_goal percent=90 by=15T07:00
+90 % bis 7.10. | set_goal percent=90 by=13T07:10
 Ich bin bis zum 20. im Urlaub | suspend until=20T00:00
 """
 HARMLESS = """
@@ -103,6 +108,15 @@ charge to 150% by 7
 80% by February 30
 charged to 80% on Monday
 it is 25
+car at 7
+pause 30
+start charging at 80%
+start charging 2 hours from now
+stop after an hour
+every day 80% by 7 until Friday
+I'm not home until 8
+turn the car back on
+Das Auto kann bis 7 auf 80 Prozent laden
 make it 90
 Ich habe auf 80 % geladen
 Lade das Auto bis morgen früh
@@ -147,6 +161,7 @@ async def test_no_labelled_request_acts_once_it_is_negated_or_asked_about(talk):
 add 20 kWh by 7 > make it 30 | set_goal energy_kwh=30 by=13T07:00
 weekdays 80% by 7 > make it 8 | set_goal percent=80 by=08:00 repeat=mon-fri
 80 % bis 7 Uhr > mach 90 draus | set_goal percent=90 by=13T07:00
+I'm driving 150 km on Friday > make it 200 | trips.plan distance_km=200 leaving=15T07:00
 have it ready by 7 > 80 | set_goal percent=80 by=13T07:00
 """),
 )
@@ -162,6 +177,9 @@ don't charge until 10pm > yes | stop until=12T22:00
 don't charge until 10pm > no |
 don't charge until 10pm > what time is it > yes |
 ready by 7? > 80 |
+80% by 7 > I have a meeting at 9 |
+80% by 7 > plan |
+200 km by Friday > make it 90 |
 start if it's off-peak > do it anyway | start
 pause for an hour > make it two hours | stop until=12T20:00
 pause for an hour > undo that | resume

@@ -16,6 +16,7 @@ replies:
   failed: "Das ging nicht. Die Meldung lautet: {text}"
   warning: "Achtung: {text}"
   foreign: "Die Meldung lautet: {text}"
+  rest_not_done: Den Rest habe ich nicht ausgeführt.
   unchanged: Ich habe nichts geändert.
 
   which_charger: "Welche Wallbox: {names}?"

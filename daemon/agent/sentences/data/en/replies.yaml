@@ -15,6 +15,7 @@ replies:
   guess: "I am not sure that I understood. {text}"
   failed: "{text}"
   warning: "{text}"
+  rest_not_done: I have not done the rest.
   unchanged: I have changed nothing.
 
   which_charger: "Which charger: {names}?"
