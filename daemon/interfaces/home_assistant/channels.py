@@ -7,6 +7,7 @@ import aiohttp
 
 from daemon.agent.notifier import Channel, Notice
 from daemon.domain.serialise import jsonable
+from daemon.interfaces.topics import Topic
 from daemon.interfaces.wire import dump
 from devices.contracts import Link
 from devices.home_assistant.session import NETWORK_ERRORS, explain
@@ -23,7 +24,7 @@ UNKNOWN_ID = (
 
 def mqtt_channel(link: Link, base_topic: str, zone: ZoneInfo) -> Channel:
     async def publish(notice: Notice) -> bool:
-        return link.publish(f"{base_topic}/notify", dump(jsonable(notice, zone)))
+        return link.publish(Topic.NOTIFY.under(base_topic), dump(jsonable(notice, zone)))
 
     return publish
 

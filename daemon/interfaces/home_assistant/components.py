@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from daemon.control.views import Mode
+from daemon.interfaces.topics import Topic
 
 Component = dict[str, Any]
 ORIGIN = {"name": "nightwatt"}
@@ -24,7 +25,7 @@ def service_device(base_topic: str) -> dict[str, Any]:
     return {
         "device": {"identifiers": [node], "name": base_topic, "manufacturer": "nightwatt"},
         "origin": ORIGIN,
-        "state_topic": f"{base_topic}/status",
+        "state_topic": Topic.STATUS.under(base_topic),
         # The package's offline alert watches the first entity to get this id.
         "components": {
             "online": online | {"unique_id": f"{node}-online", "default_entity_id": "binary_sensor.nightwatt_online"}
@@ -34,14 +35,15 @@ def service_device(base_topic: str) -> dict[str, Any]:
 
 def charger_devices(base_topic: str, charger: str, currency: str, *, has_cars: bool) -> dict[str, dict[str, Any]]:
     """Two messages for one device: before 2026.5, Home Assistant rejects any that holds a time entity."""
-    topic, device_id = f"{base_topic}/{charger}", f"{slug(base_topic)}-{slug(charger)}"
+    state_topic, plan_topic = Topic.STATE.under(base_topic, charger), Topic.PLAN.under(base_topic, charger)
+    device_id = f"{slug(base_topic)}-{slug(charger)}"
 
     def message(components: Mapping[str, Component]) -> dict[str, Any]:
         return {
             "device": {"identifiers": [device_id], "name": charger, "manufacturer": "nightwatt", "model": "Charger"},
             "origin": ORIGIN,
-            "availability_topic": f"{base_topic}/status",
-            "state_topic": f"{topic}/state",
+            "availability_topic": Topic.STATUS.under(base_topic),
+            "state_topic": state_topic,
             "components": {key: complete(key, component) for key, component in components.items()},
         }
 
@@ -50,12 +52,12 @@ def charger_devices(base_topic: str, charger: str, currency: str, *, has_cars: b
         if key in IN_PERCENT and not has_cars:
             return {"platform": platform}  # this removes it; leaving it out would strand it
         entity_id = f"{platform}.{base_topic}_{charger}_{key}"  # Home Assistant makes a slug of it
-        orders = {} if platform.endswith("sensor") else {"command_topic": f"{topic}/set/{key}"}
+        orders = {} if platform.endswith("sensor") else {"command_topic": Topic.SET.under(base_topic, charger, key)}
         return component | orders | {"unique_id": f"{device_id}-{key}", "default_entity_id": entity_id}
 
     ready_by = _entity("time", "Ready by", "value_json.goal.by[11:19] if value_json.goal else None", icon="mdi:alarm")
     return {
-        f"charger-{slug(charger)}": message({**_controls(), **_readings(topic, currency)}),
+        f"charger-{slug(charger)}": message({**_controls(), **_readings(state_topic, plan_topic, currency)}),
         f"times-{slug(charger)}": message({"ready_by": ready_by}),
     }
 
@@ -90,7 +92,7 @@ def _controls() -> dict[str, Component]:
     }
 
 
-def _readings(topic: str, currency: str) -> dict[str, Component]:
+def _readings(state_topic: str, plan_topic: str, currency: str) -> dict[str, Component]:
     def amount(name: str, key: str, unit: str, device_class: str | None, state_class: str, decimals: int) -> Component:
         classes = {"state_class": state_class} | ({"device_class": device_class} if device_class else {})
         shown = {"unit_of_measurement": unit, "suggested_display_precision": decimals}
@@ -107,7 +109,7 @@ def _readings(topic: str, currency: str) -> dict[str, Component]:
             "Problem",
             "value_json.reachable is false or value_json.fault is not none or value_json.warnings | count > 0",
             device_class="problem",
-            json_attributes_topic=f"{topic}/state",
+            json_attributes_topic=state_topic,
             json_attributes_template="{{ {'warnings': value_json.warnings, 'fault': value_json.fault} | to_json }}",
         ),
         "battery": amount("Battery", "battery_percent", "%", "battery", "measurement", 0),
@@ -123,8 +125,8 @@ def _readings(topic: str, currency: str) -> dict[str, Component]:
             "sensor",
             "Plan",
             "value_json.message | truncate(255, leeway=0)",
-            state_topic=f"{topic}/plan",
-            json_attributes_topic=f"{topic}/plan",
+            state_topic=plan_topic,
+            json_attributes_topic=plan_topic,
             icon="mdi:calendar-clock",
         ),
     }

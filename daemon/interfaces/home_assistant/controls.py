@@ -11,6 +11,7 @@ from daemon.domain.errors import NightwattError
 from daemon.domain.events import Event
 from daemon.domain.times import local_instant, parse_time_of_day
 from daemon.interfaces.core import Core
+from daemon.interfaces.topics import Topic
 from daemon.kernel.calls import Caller
 from devices.contracts import Message
 
@@ -29,7 +30,7 @@ class Controls:
 
     def open(self, stack: AsyncExitStack) -> None:
         stack.callback(asyncio.create_task(self._serve(), name="home-assistant-controls").cancel)
-        stack.callback(self._core.link.subscribe(f"{self._core.config.mqtt.base_topic}/+/set/+", self._hear))
+        stack.callback(self._core.link.subscribe(Topic.SET.under(self._core.config.mqtt.base_topic), self._hear))
 
     def _hear(self, message: Message) -> None:
         if message.payload and not message.retained:

@@ -7,6 +7,7 @@ from daemon.domain.clock import Timer
 from daemon.domain.serialise import jsonable
 from daemon.interfaces.core import Core
 from daemon.interfaces.home_assistant.components import charger_devices, service_device, slug
+from daemon.interfaces.topics import Topic
 from daemon.interfaces.wire import dump
 from devices.contracts import Message
 
@@ -67,7 +68,9 @@ class Discovery:
         for name in names:
             plan = core.charging.plan(name)
             text = dump(jsonable(replace(plan, slots=plan.slots[:MOST_SLOTS]), core.config.home.timezone))
-            if text != self._plans.get(name) and core.link.publish(f"{self._base}/{name}/plan", text, retain=True):
+            if text != self._plans.get(name) and core.link.publish(
+                Topic.PLAN.under(self._base, name), text, retain=True
+            ):
                 self._plans[name] = text
 
     def _cancel(self) -> None:
