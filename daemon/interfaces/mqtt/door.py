@@ -12,6 +12,7 @@ from daemon.domain.errors import NightwattError
 from daemon.interfaces.core import Core
 from daemon.interfaces.mqtt.states import States
 from daemon.interfaces.rate import RateLimit
+from daemon.interfaces.topics import Topic
 from daemon.interfaces.wire import dump, failure, parse_object, refuse_unknown, success
 from daemon.kernel.calls import Caller
 from daemon.store.replies import Replies
@@ -48,8 +49,9 @@ class MqttDoor:
 
     def open(self, stack: AsyncExitStack) -> None:
         stack.push_async_callback(self._finish)
-        for topic, handler in (("call", self._on_call), ("+/command", self._on_command), ("chat", self._on_chat)):
-            stack.callback(self._link.subscribe(f"{self._base}/{topic}", partial(_if_fresh, handler)))
+        handlers = {Topic.CALL: self._on_call, Topic.COMMAND: self._on_command, Topic.CHAT: self._on_chat}
+        for topic, handler in handlers.items():
+            stack.callback(self._link.subscribe(topic.under(self._base), partial(_if_fresh, handler)))
 
     def _on_call(self, message: Message) -> None:
         request_id: RequestId = None
@@ -114,10 +116,10 @@ class MqttDoor:
             self._say(error.message)
 
     def _reply(self, reply: str) -> None:
-        self._link.publish(f"{self._base}/reply", reply)
+        self._link.publish(Topic.REPLY.under(self._base), reply)
 
     def _say(self, text: str) -> None:
-        self._link.publish(f"{self._base}/chat/reply", text.encode(errors="replace"))
+        self._link.publish(Topic.CHAT_REPLY.under(self._base), text.encode(errors="replace"))
 
     def _start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         self._rate.admit()

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from daemon.domain.clock import Timer
 from daemon.domain.serialise import jsonable
 from daemon.interfaces.core import Core
+from daemon.interfaces.topics import Topic
 from daemon.interfaces.wire import dump
 
 GATHER_S = 0.05  # keeps this work out of the way of a command, and makes one message of a burst of reports
@@ -42,7 +43,7 @@ class States:
         for name in list(self._stale)[:MOST_AT_ONCE]:
             del self._stale[name]
             state = dump(jsonable(core.charging.status(name), core.config.home.timezone))
-            topic = f"{core.config.mqtt.base_topic}/{name}/state"
+            topic = Topic.STATE.under(core.config.mqtt.base_topic, name)
             if state != self._published.get(name) and core.link.publish(topic, state, retain=True):
                 self._published[name] = state
 
