@@ -107,6 +107,8 @@ intents:
         slots: {days_ahead: 0, part: night}
       - sentences: ["({until}|{for}) wochenende"]
         slots: {weekday: sat}
+      - sentences: ["{until} ende der woche"]
+        slots: {weekday: sun}
       - sentences: ["[{until}] nächste[r] woche"]
         slots: {next_week: true}
       - sentences: ["in <span>"]

@@ -40,7 +40,7 @@ intents:
           - "(nightwatt|assistant|computer|alexa|google|siri|jarvis|mate|buddy|dude|man|bro|dear)"
           - "(thanks|thank you|thx|ty|cheers|ta|many thanks|much appreciated|appreciate it) [a lot|very much|so much|in advance|a bunch]"
           - "(for me|for us|if you (can|could|would|do not mind)|if possible|if that is (ok|alright|possible)|you know|question|a question|one more thing)"
-          - "(go ahead [and]|go [on] and|let us|be so kind (as to|and)|you (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>|nightwatt) to)"
+          - "(go ahead [and]|go [on] and|let us|be so kind (as to|and)|(you|we) (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>|nightwatt) to)"
           - "[<i>] [will|actually|also|still] (need|want|would like|would love|have|have got|would prefer) [you] to"
           - "(by the way|btw|fyi|for your information|so you know|heads up|note [that]|to let you know|letting you know)"
           - "(it|her|<charger>|(on|at|in|for|with) <charger>|(for|on|in|into|of|to) (<car>|it))"
@@ -82,6 +82,7 @@ intents:
           - "(aim|go|plan|shoot) for"
           - "(reach|hit|get [up] to|ensure|guarantee|make sure of)"
           - "(it|that) would be (great|nice|good|handy|ideal) to (have|get)"
+          - "<i> (need|want|would like) <thing> to"
           - "<i> (am hoping|are hoping|am aiming|are aiming|am looking|are looking) (for|to have)"
           - "(is|would be|will be|should be) (enough|fine|plenty|great|good|nice)"
           - "(will|would) do"
@@ -106,7 +107,7 @@ intents:
           - "(do not|no need to) wait [for <off_peak>|any longer]"
           - "(fast|urgently|manually|pronto|stat|without (waiting|delay))"
         slots: {now: true}
-      - sentences: ["(only|exclusively)"]
+      - sentences: ["(only|exclusively)", "<i> (only (want|need)|would only like) [you|<thing>] to"]
         slots: {only: true}
       - sentences: ["(always|from now on|from here on|by default|in future|going forward|permanently)"]
         slots: {always: true}

@@ -2,7 +2,7 @@
 expansion_rules:
   gauge: "[<the>] [current] [car [s]] (dash[board]|display|screen|app|gauge|battery [level|percentage|charge]|charge [level]|soc|state of charge|level)"
   destination: "[up|down|over|out] to [see|visit] [the|my|our] ([new|san|st|los] {place} [s]|work|office|airport)"
-  start: "(start[ing]|begin|commence|initiate|kick off|activate|enable|trigger|force [start]|fire up)"
+  start: "(start[ing]|begin|commence|initiate|kick off|activate|enable|trigger|force [start]|fire up|power up|turn back on)"
   stop: "(stop[ping]|paus(e|ing)|halt|end|cancel|abort|quit|cease|interrupt|suspend|terminate|kill|cut [off]|disable|deactivate|hold|delay|postpone|block)"
   switch: "(turn[ing]|switch[ing]|flip|flick|put|power|shut[ting]|knock)"
   do_not: "[<i>] (do not|never) [(want|need) [you|<thing>] to|let <thing>]"
@@ -14,7 +14,7 @@ intents:
   resume:
     data:
       - sentences:
-          - "(resume|resuming|continue|unpause|un pause|carry on [with]|restart|re enable|reenable) [[the] (normal|automatic|regular|usual|scheduled|smart|auto)] (<charging>|[<the>] [charging] (schedule|plan|goals|operation|service|automation)) [again] [as (normal|usual|planned|before|scheduled)]"
+          - "(resume|resuming|continue|unpause|un pause|carry on [with]|restart|re enable|reenable) [[the] (normal|automatic|regular|usual|scheduled|smart|auto)] (<charging>|[<the>] [charging] (schedule|plan|goals|operation|service|automation|mode)) [again] [as (normal|usual|planned|before|scheduled)]"
           - "(resume|continue|unpause|un pause|carry on) [again] [as (normal|usual|planned|before|scheduled)]"
           - "[go|switch|get|put <thing>|set <thing>|switch <thing>] back (to|on) [the|my|your] (normal|automatic|auto|usual|regular|schedule|plan) [charging|mode|schedule|operation|plan|routine]"
           - "(return|revert|switch|go) to [the|my] (normal|automatic|auto|schedule|plan) [charging|schedule|operation]"
@@ -25,6 +25,7 @@ intents:
           - "(i am|we are) (back [home] [from [my|our] (holiday|vacation|trip)] [early]|home again)"
           - "(automatic [again]|auto again)"
           - "(take (over|control|it from here)|take back control|do your (thing|own thing)|(decide|manage it) (yourself|for yourself)) [again]"
+          - "stop (overriding|the override)"
           - "(hand|give) [the] control back"
           - "let <the> (schedule|plan|timer) (take over|run|decide|handle it|do its (thing|job)) [again]"
           - "(normal|regular) (charging|service|schedule) [again]"
@@ -39,7 +40,7 @@ intents:
           - "[<i>] (want|need|would like) (<thing> (charging|to start charging|to charge)|<charging> to (start|begin))"
           - "(send|give) [some] (power|juice) to <car>"
           - "<it> needs (a charge|charging|to charge) <now>"
-          - "(get|start) <charging> (going|started)"
+          - "(get|start) (<charging>|<charger>) (going|started|running)"
           - "get (charging|(started|going|on) (with|on) <charging>)"
           - "(charger|charging|wallbox|charge|<charger>) (on|start)"
           - "(put|get|stick|pop|have) <thing> on (charge|to charge)"
@@ -62,8 +63,8 @@ intents:
         slots: {carry_on: true}
   charge:
     data:
-      - sentences: ["charge [<thing>] [up]", "top [<thing>] (up|off)", "juice [<thing>] up", "(do|schedule|plan|set up|program) a (charge|top up)", "set <thing> to charge"]
-      - sentences: ["fill [<thing>] [up]"]
+      - sentences: ["charge [<thing>] [up]", "top [<thing>] up", "juice [<thing>] up", "(do|schedule|plan|set up|program) a (charge|top up)", "set <thing> to charge"]
+      - sentences: ["fill [<thing>] [up]", "top [<thing>] off"]
         slots: {fill: true}
   stop:
     data:
@@ -110,7 +111,7 @@ intents:
       - sentences:
           - "(<switch> (off (<charger>|<charging>)|(<charger>|<charging>|it) off)|(disable|stop|deactivate) (<charger>|<charging>)) (completely|entirely|altogether|permanently|for good|indefinitely|until further notice)"
         slots: {mode: "off"}
-      - sentences: ["always charge [<thing>] (immediately|right away|straight away|at once|as soon as (i plug [it] in|<it_is> plugged in))"]
+      - sentences: ["<set> [<thing>] to always (charge|on)", "always charge [<thing>] (immediately|right away|straight away|at once|as soon as (i plug [it] in|<it_is> plugged in))"]
         slots: {mode: now}
   goal:
     data:
@@ -163,13 +164,13 @@ intents:
   battery:
     data:
       - sentences:
-          - "(<it>|<gauge>) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|reports|(has|s|is) [only] [got]) [only] <percent> [left|remaining|charged|full|battery|charge] [left] [in (it|the (battery|tank))] [<now>]"
+          - "[<now>] (<it>|<gauge>) [now] (<is> [now|only] [at|on|down to|sitting at|showing]|says [it is [at]]|shows|reads|reports|(has|s|is) [only] [got]) [only] <percent> [left|remaining|charged|full|battery|charge] [left] [in (it|the (battery|tank))] [<now>]"
           - "<gauge> [now] (<is> [now|only] [at|on|down to]|says|shows|reads) <any_percent> [<now>]"
           - "<it> <is> [now|only] (at|on|down to|sitting at) [<about>] {13..100:percent} [<now>]"
           - "[<the>] [current] [{car}] (battery [level]|soc|state of charge|charge level|level) [now] [at|,|=] <any_percent> [<now>]"
           - "(<car> (at|on)|sitting (at|on)) (<percent>|{25..100:percent}) [<now>]"
           - "there is [only] <percent> [left] in <car>"
-          - "((i am|we are) [now|only] (at|on|down to)) <any_percent> [battery|charge] [<now>]"
+          - "[<now>] ((i am|we are) [now|only] (at|on|down to)) <any_percent> [battery|charge] [<now>]"
           - "<i> [only] (have [only] [got]|got) [only] <percent> [battery|charge] [left|remaining] [<now>]"
           - "[only] <percent> [battery|charge] (left|remaining)"
           - "(set|update|correct|record) [<the>] [current] [car [s]] (battery [level|percentage]|soc|state of charge|current (level|charge)) [to|as|at] <any_percent>"

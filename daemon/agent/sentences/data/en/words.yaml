@@ -129,6 +129,7 @@ lists:
       - {in: "tomorrow[s]", out: 1}
       - {in: "[the] day after tomorrow", out: 2}
   this_day: {values: [{in: this, out: 0}]}
+  coming: {values: [{in: "the (next|coming)", out: 1}]}
   a: {values: [{in: a, out: 1}]}
   one: {values: [{in: "(a|an|the next|another|the)", out: 1}]}
   minutes_named:
@@ -189,7 +190,7 @@ expansion_rules:
   charging: "([the|all|any|my|this] [car [s]|ev] [current] (charging|charge) [session|process]|[the] (session|top up))"
   power: "[the] (electricity|electric|leccy|power|energy|juice|tariff|grid)"
   price: "[the|my|our] [current] [electricity|power|energy|spot|unit|kwh] (price[s]|rate[s]|tariff|cost)"
-  off_peak: "[the|an|a|my|our] (off peak|(cheap|cheaper|low|lower|night|night time|nighttime|overnight|reduced|economy|discount[ed]|low (cost|price|rate)|cheap (rate|night)) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [time] [period[s]|hours|time[s]|zone|phase|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
+  off_peak: "[the|an|a|my|our] (off peak|(cheap|cheaper|low|lower|night|night time|nighttime|overnight|reduced|economy|discount[ed]|low (cost|price|rate)|cheap (rate|night)) (rate[s]|tariff|price[s]|hours|period|window|time[s]|electricity|power)|economy 7) [time] [period[s]|hour[s]|time[s]|zone|phase|rate[s]|window[s]|tariff|price[s]|pricing|electricity|power|slot]"
   peak: "[the|a] ([on] peak|(expensive|high|day|daytime) (rate[s]|tariff|hours)) [period[s]|hours|time[s]|rate[s]|price[s]|pricing|tariff]"
   cheap: "(cheap|cheaper|low|lower|inexpensive|affordable)"
   goal: "([charge|charging|departure|battery] (goal[s]|target[s]|deadline[s]|schedule[s]|timer[s])|departure [time[s]]|(scheduled|planned) (charge[s]|charging))"
@@ -212,7 +213,7 @@ expansion_rules:
   day_of_month: "({1..31:day} (st|nd|rd|th)|{ordinal:day})"
   date: "([the] <day_of_month> [[of] {month} [{year}]]|{month} [the] (<day_of_month>|{1..31:day}) [{year}]|[the] {1..31:day} [of] {month} [{year}]|{date})"
   day: "[early|first thing] ({days_ahead}|[this [coming]|the coming|{next}] {weekday}|<date>)"
-  span: "[the next|another|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [more] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{count:span_minutes} [more] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} (day[s]|nights)|{count:span_weeks} week[s]|{a:span_weeks} week|{a:span_days} day) [or so]"
+  span: "[the next|another|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [more] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{count:span_minutes} [more] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} (day[s]|nights)|{count:span_weeks} week[s]|({a:span_weeks}|{coming:span_weeks}) week|{a:span_days} day) [or so]"
   now: "(now|right now|right away|straight away|straightaway|immediately|at once|asap|as soon as possible|[right] this (instant|minute|second)|instantly|at the moment|atm|at present|for now|for the moment|for the time being|already|yet|still)"
   if: "([but] (if|provided [that]|providing|assuming|in case|on condition that)|{while:during}|[but] {once:when}|{whenever:always})"
   reach: "((reach|hit)[s|es]|(get[s]|goes|climbs|comes|rises) [up] to|(has|have|is|s) (reached|hit|got to|gotten to)|exceeds|passes|crosses|tops)"
