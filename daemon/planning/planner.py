@@ -18,6 +18,7 @@ from daemon.planning.worth import Tier, Valuation, spare_tiers
 PEAK_STEPS = (1.0, 1.15, 1.4, 2.0)
 MOST_EXACT_CARS = 20  # with 30, the exact model can take seconds
 MAX_REPAIRS = 100
+SAME_KWH = 0.01
 
 
 def plan(request: PlanRequest, *, valuation: Valuation = spare_tiers) -> Plan:
@@ -27,7 +28,7 @@ def plan(request: PlanRequest, *, valuation: Valuation = spare_tiers) -> Plan:
     for peak_kw in _peaks_to_try(request, tiers):
         # A lower peak never justifies a shortfall, and cars that cannot turn down may need more than was reckoned.
         flatter = _plan_within(request, tiers, peak_kw)
-        if all(new.short_kwh <= old.short_kwh + 0.01 for new, old in zip(flatter.cars, result.cars, strict=True)):
+        if _is_no_shorter(flatter, result):
             result = flatter
             break
     if fault := next(faults(request, result), None):
@@ -36,8 +37,25 @@ def plan(request: PlanRequest, *, valuation: Valuation = spare_tiers) -> Plan:
 
 
 def _plan_within(request: PlanRequest, tiers: Sequence[list[Tier]], peak_kw: float | None) -> Plan:
+    result = _plan_with_knees(request, tiers, peak_kw, _knees_passed(request))
+    knee_ahead = any(car.taper and car.taper.after_kwh > 0 for car in request.cars)
+    if knee_ahead and (short_kwh := sum(car.short_kwh for car in result.cars)):
+        # A knee that was placed late leaves too little time for the tail. Slowly from the start may then do better.
+        knees = {car.name: request.now.timestamp() for car in request.cars if car.taper}
+        slow = _plan_with_knees(request, tiers, peak_kw, knees)
+        if _is_no_shorter(slow, result) and sum(car.short_kwh for car in slow.cars) < short_kwh - SAME_KWH:
+            return slow
+    return result
+
+
+def _is_no_shorter(new: Plan, old: Plan) -> bool:
+    return all(a.short_kwh <= b.short_kwh + SAME_KWH for a, b in zip(new.cars, old.cars, strict=True))
+
+
+def _plan_with_knees(
+    request: PlanRequest, tiers: Sequence[list[Tier]], peak_kw: float | None, knees: Mapping[str, float]
+) -> Plan:
     """A first pass finds when each car will begin to taper; a second frees the power that it then leaves."""
-    knees = _knees_passed(request)
     while True:
         problem = build_problem(request, tiers, knees, peak_kw)
         blocks = _solve(problem)

@@ -22,7 +22,7 @@ from tests.support.planning import (
 )
 
 # These once lost energy, overfilled a tapering car or stalled the solver.
-HARD_SEEDS = (443, 2950, 3810, 4753, 4981, 5025, 5970, 6245, 8393, 9185, 9886, 13218, 13702)
+HARD_SEEDS = (2950, 3810, 4981, 5025, 5970, 6245, 8393, 9185, 9886, 13218)
 
 
 def short_kwh(result):
@@ -60,6 +60,11 @@ def test_every_mix_of_features_is_planned_within_the_limits(seeds):
         assert_within_limits(request, plain)
         if not any(asked.taper for asked in request.cars) and short_kwh(plain) == 0:
             assert short_kwh(ours) < 0.01, seed
+
+
+@pytest.mark.parametrize("seed", [443, 4753, 13702, 21856])
+def test_a_taper_causes_no_shortfall_that_slow_charging_avoids(seed):
+    assert short_kwh(plan(eventful_request(random.Random(seed)))) == 0
 
 
 @pytest.mark.parametrize("cars", [25, 100])
