@@ -17,7 +17,7 @@ from tests.support.broker import Broker
 from tests.support.process import GARAGE, Daemon, Listener, PluggedGoE, tariff, wait_until
 
 FAULTS = ("kill", "broker", "both")
-COMMANDS_A_ROUND = 12
+MOST_IN_A_ROW = 6
 
 
 class Run:
@@ -32,12 +32,13 @@ class Run:
     def round(self, fault):
         self.mqtt.heard.clear()
         first = len(self.sent)
-        self.send()
-        wait_until(self.replies, "a first reply")
-        for _ in range(self.random.randrange(1, COMMANDS_A_ROUND)):
-            time.sleep(self.random.uniform(0, 0.004))
+        for answered in range(self.random.randint(1, MOST_IN_A_ROW)):
             self.send()
-        time.sleep(self.random.uniform(0, 0.004))
+            wait_until(lambda count=answered: len(self.replies()) > count, "a reply")
+        # With none under way, the last acknowledged order must stand exactly.
+        for _ in range(self.random.choice((0, MOST_IN_A_ROW))):
+            self.send()
+            time.sleep(self.random.uniform(0, 0.004))
         self.strike(fault)
         self.wait_for_mqtt()
         acknowledged = {reply["id"]: reply for reply in self.replies() if reply["ok"] and reply["id"] is not None}

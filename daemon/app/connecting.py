@@ -21,14 +21,14 @@ def build_link(config: Config, *, announce: bool) -> MqttLink:
         raise NightwattError(str(error)) from None
 
 
-def is_on_mqtt(profile: str | None) -> bool:
-    return profile not in (None, "ocpp", PROFILE)
+def is_on_mqtt(profile: str) -> bool:
+    return profile not in ("ocpp", PROFILE)
 
 
 def needs_broker(config: Config) -> bool:
     """A home whose devices all speak OCPP or come from Home Assistant can do without one."""
-    devices = (*config.chargers.values(), *config.cars.values(), *config.meters.values())
-    by_mqtt = any(is_on_mqtt(device.profile) for device in devices)
+    devices = (*config.chargers.values(), *config.meters.values(), *(car.device for car in config.cars.values()))
+    by_mqtt = any(device and is_on_mqtt(device.profile) for device in devices)
     return by_mqtt or bool("mqtt" in config.model_fields_set or config.tariff.topic or config.grid_signal)
 
 
