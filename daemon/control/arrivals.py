@@ -5,18 +5,19 @@ from datetime import datetime, timedelta
 
 from daemon.control.bay import Bay
 from daemon.control.cars import KnownCar
-from daemon.control.draw import QUIET_S, Offer, is_drawing
+from daemon.control.draw import QUIET_S, is_drawing
 from daemon.control.identity import possible_cars
 from daemon.control.outlook import at_once
 from daemon.control.site import Site
 from daemon.control.snapshot import Seat
 from daemon.control.stay import Awaited, Stay
-from daemon.control.wishes import Order, Owner, Wishes, in_force
+from daemon.control.wishes import Order, Owner, Wish, Wishes
 from daemon.domain.events import Event
 from daemon.domain.times import next_time_of_day
 from daemon.store.history import Charge, save_charge
 
 LONG_ABSENCE = timedelta(hours=2)
+LEAVING = timedelta(hours=3)  # after the departure time; what a car takes until then is not for its next stay
 MET_WITHIN_KWH = 0.5
 LEAST_CHARGE_KWH = 0.01
 
@@ -30,13 +31,13 @@ def follow_stay(site: Site, bay: Bay, now: datetime, time: float) -> None:
             _end(site, bay, now, is_seen=True)
             site.news.append(Event("unplugged", f"The car has left {bay.name}.", bay.name))
         return
-    if bay.stay and (ended := _presumed_end(site, bay, bay.stay, now)):
+    if ended := bay.stay and _presumed_end(site, bay, bay.stay, now):
         _end(site, bay, ended, is_seen=False)
         bay.was_empty = bay.plugged is None
     if bay.stay is None:
-        began = max(now, site.clock_watch.latest.at) if not site.clock_watch.is_trusted else now
-        bay.stay, bay.offer, bay.wakes, bay.has_asked = Stay(began, began), Offer(), 0, False
-        if bay.was_empty:
+        began = site.clock_watch.best_guess(now, time - site.memory.started_at)
+        bay.begin(Stay(began, began))
+        if bay.was_empty or ended:
             bay.since = time
         if bay.was_empty and bay.plugged:
             site.news.append(Event("plugged_in", f"A car is plugged in at {bay.name}.", bay.name))
@@ -85,6 +86,14 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
         is_done = stay.intake.done and bay.offer.quiet_s(site.clock.time()) >= QUIET_S
         if is_done or not demand.order_kwh:
             wish = replace(wish, order=None)
+    if site.clock_watch.ends_things:
+        wish = _follow_deadline(site, bay, stay, seat, wish, now)
+    site.set_wish(bay.owner, wish)
+    return wish is not before
+
+
+def _follow_deadline(site: Site, bay: Bay, stay: Stay, seat: Seat, wish: Wish, now: datetime) -> Wish:
+    demand = seat.demand
     if (awaited := stay.awaited) and now >= awaited.by:
         missing_kwh = site.situation(bay, demand.car).missing_kwh(awaited.level, demand.battery)
         is_met = missing_kwh <= MET_WITHIN_KWH or (stay.intake.done and not (demand.battery and demand.battery.proven))
@@ -99,8 +108,7 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
     stay.awaited = Awaited(due.by, due.goal.level) if due and due.goal else None
     if stay.ends is None or now < stay.ends:
         stay.ends = demand.departure
-    site.set_wish(bay.owner, wish)
-    return wish is not before
+    return wish
 
 
 def record_charge(site: Site, bay: Bay, plug_out: datetime | None = None) -> Charge | None:
@@ -133,7 +141,7 @@ def _cars_elsewhere(site: Site, bay: Bay, wishes: Wishes) -> set[str]:
 
 def _presumed_end(site: Site, bay: Bay, stay: Stay, now: datetime) -> datetime | None:
     """When the car may have left and come back without the charger telling."""
-    if not site.clock_watch.is_trusted:
+    if not site.clock_watch.ends_things:
         return None
     if now - stay.seen > LONG_ABSENCE:
         usual = next_time_of_day(site.config.home.departure, stay.seen, site.zone)
@@ -142,7 +150,7 @@ def _presumed_end(site: Site, bay: Bay, stay: Stay, now: datetime) -> datetime |
     if bay.plugged is None:
         drawing = is_drawing(bay.state)
         has_come_back = (stay.intake.done and drawing) or any(car.has_arrived for car in bay.cars)
-        if has_come_back or (stay.ends is not None and now >= stay.ends and not drawing):
+        if has_come_back or (stay.ends is not None and now >= stay.ends + LEAVING and not drawing):
             return now
     return None
 
@@ -154,8 +162,8 @@ def _end(site: Site, bay: Bay, at: datetime, *, is_seen: bool) -> None:
     car = site.cars.get(stay.car or "")
     if car or not site.cars:  # a guest teaches nothing
         _learn(site, bay, stay, car, charge, at)
-    orders = (None, None) if is_seen else (in_force(wish.order, at), in_force(wish.stop_at, at))
-    site.set_wish(bay.owner, replace(wish, order=orders[0], stop_at=orders[1], car=None, missed=None, met=False))
+    wish = replace(wish, order=None, stop_at=None) if is_seen else wish
+    site.set_wish(bay.owner, replace(wish, car=None, missed=None, met=False))
     bay.stay = None
     site.save_bay(bay)
 

@@ -11,7 +11,7 @@ from daemon.control.metering import Odometer
 from daemon.control.snapshot import Trace
 from daemon.control.stay import Stay
 from daemon.control.wiring import Wiring
-from daemon.control.wishes import Owner
+from daemon.control.wishes import Mark, Owner
 from daemon.domain.prices import Tariff
 from devices.contracts import Charger, ChargerState
 
@@ -35,6 +35,8 @@ class Bay:
         self.wakes = 0
         self.has_asked = False  # for a battery reading
         self.saved_kwh = odometer.best_kwh
+        self.last_seen = stay and (stay.began, stay.seen)  # before the start
+        self._early: list[tuple[float, float, float]] = []  # what a car took before its stay was known of
         self._flowing_kw = 0.0
         self._rate: tuple[float, float] | None = None
         self._accounted: tuple[datetime, float] | None = None
@@ -67,10 +69,24 @@ class Bay:
                 price, solar_share = self._price_while_away(tariff, max(counted_at, now - timedelta(days=7)), kwh), 0.0
             odometer.total_cost += kwh * price
             if self.stay:
-                self.stay.kwh = max(0.0, self.stay.kwh + kwh)
-                self.stay.cost += kwh * price
-                self.stay.solar_kwh += kwh * solar_share
+                self.stay.book(kwh, price, solar_share)
+            elif self.plugged is not False and kwh > 0:
+                self._early.append((kwh, price, solar_share))
+        if self.plugged is False:
+            self._early.clear()
         self.expect(trace)
+
+    def begin(self, stay: Stay) -> None:
+        self.stay, self.offer, self.wakes, self.has_asked = stay, Offer(), 0, False
+        while self._early:
+            stay.book(*self._early.pop())
+
+    def mark(self, time: float) -> Mark | None:
+        """With what has flowed since the last pass."""
+        if self.stay is None:
+            return None
+        since = self._accounted[1] if self._accounted else time
+        return Mark(self.stay.began, self.stay.kwh + self._flowing_kw * (time - since) / 3600)
 
     def expect(self, trace: Trace) -> None:
         """A charger that measures nothing is taken to give what it offers."""

@@ -8,7 +8,7 @@ from daemon.control.config import CarConfig
 from daemon.control.habits import Habits
 from daemon.control.stay import Stay
 from daemon.control.wishes import Reading
-from devices.contracts import Car, CarState
+from devices.contracts import Car, CarState, Wakeable
 
 UNKNOWN_PERCENT = 20.0  # assumed of a battery that nobody has read
 ARRIVAL = timedelta(minutes=30)  # a reading this close before plug-in is a good guess, though no proof
@@ -37,6 +37,7 @@ class Gauge:
 class KnownCar:
     def __init__(self, name: str, config: CarConfig, device: Car | None, habits: Habits) -> None:
         self.name, self.config, self.device, self.habits = name, config, device, habits
+        self.waker = device if isinstance(device, Wakeable) else None
         self.tags = {tag.get_secret_value().casefold() for tag in config.tags}
         self.gauge = Gauge()
         self.state = _NO_REPORTS

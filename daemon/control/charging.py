@@ -8,9 +8,11 @@ from datetime import datetime, timedelta
 from typing import Protocol
 
 from daemon.control import names
+from daemon.control.change import Change
 from daemon.control.concerns import concerns_of
 from daemon.control.controller import Controller
-from daemon.control.edits import Change, Edits, all_goals
+from daemon.control.edits import Edits
+from daemon.control.goals import all_goals
 from daemon.control.grid_signal import read_signal
 from daemon.control.habits import KEPT_STAYS
 from daemon.control.health import health_of, unguarded_fuse

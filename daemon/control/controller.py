@@ -212,6 +212,10 @@ class Controller:
                 site.set_wish(bay.owner, replace(wish, order=replace(wish.order, until=wish.order.until + jump)))
             if bay.stay and bay.state.reachable:
                 bay.stay.seen = self._clock.now()
+                if bay.last_seen and bay.last_seen[0] == bay.stay.began and not site.clock_watch.has_settled:
+                    # The first setting of the clock shows for how long the computer was off.
+                    running = timedelta(seconds=self._clock.time() - site.memory.started_at)
+                    bay.stay.seen = min(bay.stay.seen, bay.last_seen[1] + running)
 
     def _save(self, bay: Bay) -> None:
         record_charge(self.site, bay)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-COUNTER_SLACK_KWH = 1.0
+STALE_H = 6.0  # a count may be this old when it is read, as a retained one after an outage
 
 
 @dataclass(slots=True)
@@ -33,5 +33,5 @@ class Odometer:
         if self.counter_kwh is None or self.counter_at is None:
             return self.since_kwh
         step_kwh = counter_kwh - self.counter_kwh
-        possible_kwh = max(self.since_kwh, max_kw * abs((now - self.counter_at).total_seconds()) / 3600)
-        return step_kwh if 0 <= step_kwh <= 1.5 * possible_kwh + COUNTER_SLACK_KWH else self.since_kwh
+        hours = STALE_H + 1.5 * abs((now - self.counter_at).total_seconds()) / 3600
+        return step_kwh if 0 <= step_kwh <= max_kw * hours else self.since_kwh

@@ -133,7 +133,7 @@ class Newsdesk:
         elif stay and not seen.is_finished and not charging and (stay.intake.done or trace.rule == "done"):
             seen.is_finished = True
             level = f" at {demand.battery.percent:.0f} %" if demand.battery and demand.battery.proven else ""
-            message = f"Charging has finished{level}: {stay.kwh:.1f} kWh for {site.money(stay.cost)}."
+            message = f"Charging has finished{level}: {stay.kwh:.1f} kWh for {site.money(round(stay.cost, 2))}."
             site.news.append(
                 Event("charge_finished", message, name, stay.kwh >= 1, key=f"finished {name} {stay.began}")
             )

@@ -12,7 +12,6 @@ from daemon.control.snapshot import Alarm, Seat
 from daemon.control.wishes import Owner
 from daemon.domain.events import Event, EventKind
 from daemon.domain.times import next_time_of_day
-from devices.contracts import Wakeable
 
 WAKES = 3
 ASK_AFTER_S = 60.0
@@ -27,7 +26,7 @@ def nudge(site: Site, bay: Bay, seat: Seat, time: float, alarm: Alarm) -> None:
     if stay is None:
         return
     proven = demand.battery if demand.battery and demand.battery.proven else None
-    device = car.device if car and _is_here(car, seat) and isinstance(car.device, Wakeable) else None
+    device = car.waker if car and _is_here(car, seat) else None
     if device and not (proven or bay.has_asked) and demand.has_goal:
         ask_at = max(bay.since, bay.read_at) + ASK_AFTER_S
         alarm.by(ask_at)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from daemon.control.concerns import concerns_of, short_kwh
-from daemon.control.edits import Edits
+from daemon.control.goals import GoalEdits
 from daemon.control.names import bay_of
 from daemon.control.outlook import expected_runs
 from daemon.control.reasons import reason_for
@@ -113,7 +113,7 @@ def goal_view(site: Site, owner: Owner, goal: Goal, by: datetime) -> GoalView:
         energy_kwh=goal.level.energy_kwh,
         by=by,
         repeat=goal.repeat and format_days(goal.repeat.days),
-        message=f"{Edits(site).describe(owner, goal, by)}{note}.",
+        message=f"{GoalEdits(site).describe(owner, goal, by)}{note}.",
     )
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from daemon.control.arrivals import cars_for
 from daemon.control.bay import Bay
-from daemon.control.edits import Change
+from daemon.control.change import Change
 from daemon.control.outlook import expected_runs
 from daemon.control.replanner import answer
 from daemon.control.requests import Forecasts, has_work, question_for

@@ -31,5 +31,10 @@ class Stay:
     def mark(self) -> Mark:
         return Mark(self.began, self.kwh)
 
+    def book(self, kwh: float, price: float, solar_share: float) -> None:
+        self.kwh = max(0.0, self.kwh + kwh)
+        self.cost += kwh * price
+        self.solar_kwh += kwh * solar_share
+
     def kwh_since(self, mark: Mark | None) -> float:
         return self.kwh - mark.kwh if mark and mark.began == self.began else self.kwh

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -17,7 +18,6 @@ class Documents:
 
     def __init__(self, database: Database, stored: dict[str, str]) -> None:
         self._database, self._stored = database, stored
-        self._adapters: dict[type, TypeAdapter[Any]] = {}
         self._changed: dict[str, object] = {}
         self._unsaved: dict[object, Statement] = {}
         self._others: list[Statement] = []
@@ -40,7 +40,7 @@ class Documents:
         if name not in self._stored:
             return None
         try:
-            record: Record = self._adapter(kind).validate_json(self._stored[name])
+            record: Record = _adapter(kind).validate_json(self._stored[name])
         except ValidationError:
             log.error("The stored record %r cannot be read", name)
             self.unreadable.append(name)
@@ -65,7 +65,7 @@ class Documents:
             if record is None:
                 self._unsaved[name] = "DELETE FROM documents WHERE name = ?", (name,)
             else:
-                text = self._adapter(type(record)).dump_json(record).decode()
+                text = _adapter(type(record)).dump_json(record).decode()
                 self._unsaved[name] = "REPLACE INTO documents VALUES (?, ?)", (name, text)
         sent = dict(self._unsaved)
 
@@ -77,7 +77,7 @@ class Documents:
         self._saving.add_done_callback(forget)
         return self._saving
 
-    def _adapter(self, kind: type) -> TypeAdapter[Any]:
-        if kind not in self._adapters:
-            self._adapters[kind] = TypeAdapter(kind)
-        return self._adapters[kind]
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
