@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 from daemon.planning.model import CarRequest, PlanRequest
@@ -12,6 +13,7 @@ from daemon.planning.worth import Tier
 
 DEFAULT_START_KWH = 0.1  # a start costs as much as this much energy at the mean price
 DEFAULT_START_BUDGET = 0.0075
+WAITING_WORTH = 0.5  # times the spread of the estimated prices
 NUDGE = 4  # times the highest price: enough to put a cell before, or after, all others
 
 
@@ -87,11 +89,22 @@ def _warm_blocks(car: CarRequest, margin_min: float) -> Iterator[tuple[float, fl
             earlier_kwh = need.energy_kwh
 
 
+def _ranking_prices(cells: Sequence[Cell]) -> list[float]:
+    """Estimates are smoother than real prices, whose cheapest hours can be picked once they are published."""
+    estimates = [cell.slot.price for cell in cells if cell.slot.estimated]
+    discount = 0.0
+    if 0 < len(estimates) < len(cells):
+        mean = fmean(estimates)
+        discount = WAITING_WORTH * sqrt(fmean((price - mean) ** 2 for price in estimates))
+    # Rounded, so that rounding errors break no tie.
+    return [round(cell.slot.price - discount * cell.slot.estimated, 10) for cell in cells]
+
+
 class _LaneBuilder:
     def __init__(self, cells: list[Cell], limits: list[Limit], margin_min: float) -> None:
         self._cells, self._limits, self._margin_min = cells, limits, margin_min
         self._ends = [cell.end for cell in cells]
-        self._prices = [round(cell.slot.price, 10) for cell in cells]  # so that rounding errors break no tie
+        self._prices = _ranking_prices(cells)
         self._sunny = [index for index, cell in enumerate(cells) if cell.solar_kw > cell.house_kw + EPSILON]
         exports = [cells[index].slot.export_price for index in self._sunny]
         self.scale = max(map(abs, self._prices + exports), default=0.0) or 1.0

@@ -45,6 +45,13 @@ def test_scenario_08_a_cheap_midday_is_used_before_tomorrow_is_published():
     assert not ask(today, car(22, 15)).provisional
 
 
+@pytest.mark.parametrize(("today", "first_hour"), [(0.19, 2), (0.15, 0)])
+def test_only_a_clear_bargain_beats_waiting_for_tomorrows_prices(today, first_hour):
+    planned = ask(slots([today]) + slots([0.3, 0.2], first_hour=1, estimated=True), car(11, 3))
+    assert hours_on(planned) == [(first_hour, first_hour + 1)]
+    assert planned.cost == pytest.approx(11 * (0.2 if first_hour else today))
+
+
 def test_scenario_10_timed_fees_decide_the_cheapest_hour():
     fees = [{"hours": "06:00-22:00", "price": 0.14}, {"hours": "22:00-06:00", "price": 0.02}]
     tariff = build_tariff(TariffConfig(feed="mqtt", topic="prices", fees=fees), ZoneInfo("UTC"), Path())
