@@ -64,6 +64,11 @@ async def test_two_chargers_are_told_apart_by_name():
             "set_goal percent=90 by=13T07:00 car=van; set_goal percent=70 by=13T07:00 car=family"
         )
         assert await talk.acts("start the garage charger and stop the van") == "start charger=garage; stop car=van"
+        assert await talk.acts("set garage mode to off") == "set_mode mode=off charger=garage"
+        assert await talk.acts("add 12 kWh to garage by 06:30") == "set_goal energy_kwh=12 by=13T06:30 charger=garage"
+        assert await talk.acts("set the van's reserve to 20%") == "set_limits min_percent=20 car=van"
+        assert await talk.acts("switch the carport to solar") == "set_mode mode=solar charger=carport"
+        assert await talk.acts("Wallbox Garage stoppen") == "stop charger=garage"
         assert await talk.acts("it's a guest on the carport") == "set_car car=guest charger=carport"
 
 

@@ -43,7 +43,7 @@ intents:
           - "(go ahead [and]|go [on] and|let us|be so kind (as to|and)|(you|we) (can|may|should)|[it is] time to|feel free to|do me a favo[u]r [and]|remember (to|that)|be sure to|make sure (to|you)|try (to|and)|be a dear and|(i am telling|i told) you to|you (need|have) to|(do not forget|it is ok) to|better|(tell|ask|get) (<car>|<charger>|nightwatt) to)"
           - "[<i>] [will|actually|also|still] (need|want|would like|would love|have|have got|would prefer) [you] to"
           - "(by the way|btw|fyi|for your information|so you know|heads up|note [that]|to let you know|letting you know)"
-          - "(it|her|<charger>|(on|at|in|for|with) <charger>|(for|on|in|into|of|to) (<car>|it))"
+          - "(it|her|<charger>|(on|at|in|for|with|to|into|of|from|via) <charger>|(for|on|in|into|of|to) (<car>|it))"
           - "([<i> (have|am|are)] plugged [<thing>] in|<i> plugged [<thing>] in|<i_am> home|<i> [have|am] (got|gotten|come) (home|back|in)|<it_is> plugged in)"
           - "[the] (plug|cable) (is|s) [plugged] in"
           - "[<i> am|<i> have] (got in|arrived [home]|parked [up])"

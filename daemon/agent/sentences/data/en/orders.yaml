@@ -93,7 +93,7 @@ intents:
     data:
       - sentences:
           - "[go|<set> [<thing>|<charging>]] [back|over] (to|into|in|on) [the] ({mode} [only] [charging] [mode|power]|{mode_name:mode} (mode|charging))"
-          - "[<set>] [the] [charging|charge|charger] mode [back] [to|,|=] ({mode}|{mode_name:mode}) [only]"
+          - "[<set>] [the|<thing> [s]] [charging|charge] mode [(of|on|for) <thing>] [back] [to|,|=] ({mode}|{mode_name:mode}) [only]"
           - "[use|enable|activate|select|choose|start|set|go|turn on|switch on] [the] ({mode} [only] (mode|charging)|{mode_name:mode} mode) [on|again]"
           - "(turn|switch) {mode} (mode|charging) [back] on"
           - "(set|switch|change) [<thing>] to {mode_name:mode}"
@@ -127,7 +127,7 @@ intents:
   clear_goal:
     data:
       - sentences:
-          - "<remove> [<the>|that] [current|next|existing] {details} (<goal>|[charge|charging] plan)"
+          - "<remove> [<the>|that|<thing> s] [current|next|existing] {details} (<goal>|[charge|charging] plan)"
           - "<remove> [<the>] ({days:repeat}|{weekend:repeat}) (<goal>|one)"
           - "<i> (do not|no longer) need (<the>|that) <goal> [any more|anymore] [,|so] <remove> (it|that)"
           - "<remove> (the|my|that) <percent> {details} [one]"
@@ -198,10 +198,10 @@ intents:
   limit:
     data:
       - sentences:
-          - "[<set>|raise|lower|increase|reduce|keep|use] [a|<the>] {limit} {details} <charge_to> (<any_percent>|<money>)"
+          - "[<set>|raise|lower|increase|reduce|keep|use] [a|<the>|<thing> [s]] {limit} {details} <charge_to> (<any_percent>|<money>)"
           - "[<set>|keep] [a] <percent> [as] [<the>|a] {limit}"
       - sentences:
-          - "(<remove>|lift|turn off|switch off) [<the>] {limit}"
+          - "(<remove>|lift|turn off|switch off) [<the>|<thing> [s]] {limit}"
           - "no [more] {limit} [any more|anymore]"
         slots: {clear: true}
       - sentences: ["<remove> [all] [<the>] limits"]
