@@ -63,7 +63,8 @@ def _sparing(want: Want, trace: Trace, alarm: Alarm) -> Want:
     """Spare the relays. The sun and preheating leave two switches for the plan."""
     if want.rule not in _AUTOMATIC or not _is_switch(trace.want, want) or not trace.switches:
         return want
-    allowed_at = may_start_at(trace, MOST_SWITCHES - 2 if want.rule in ("solar", "preheating") else MOST_SWITCHES)
+    most_switches = MOST_SWITCHES - 2 if want.rule in ("solar", "preheating") else MOST_SWITCHES
+    allowed_at = may_start_at(trace, most_switches - bool(trace.want.current_a))  # changing phases takes two
     if allowed_at == -math.inf:
         return want
     alarm.by(allowed_at)

@@ -108,12 +108,16 @@ def _governed(draw: _Draw, trace: Trace, time: float) -> _Draw:
     return _Draw(seat, (min(first, given_a), min(second, given_a), min(third, given_a)), min(draw.kw, given_kw))
 
 
-def _expected(draw: _Draw, trace: Trace, time: float) -> _Draw:
+def _expected(draw: _Draw, trace: Trace, risen_a: Sequence[float] | None, time: float) -> _Draw:
+    """A rise that the charger has yet to report is the car's only as far as it shows on the car's lines."""
     if time >= trace.raised_at + FOLLOWING_S:
         return draw
-    offered_a = _spread(trace.current_a, min(trace.want.phases, draw.seat.car_phases))
-    first, second, third = map(max, offered_a, draw.currents_a)
-    return _Draw(draw.seat, (first, second, third), max(draw.kw, draw.seat.kw(trace.current_a, trace.want.phases)))
+    seat, current_a = draw.seat, trace.current_a
+    if risen_a and seat.wiring.first_line is not None:
+        lines = seat.wiring.lines(max(1, min(trace.want.phases, phases_seen(seat))))
+        current_a = min(current_a, draw.currents_a[0] + max(0.0, min(risen_a[line] for line in lines)))
+    first, second, third = map(max, _spread(current_a, min(trace.want.phases, seat.car_phases)), draw.currents_a)
+    return _Draw(seat, (first, second, third), max(draw.kw, seat.kw(current_a, trace.want.phases)))
 
 
 def _less_chargers(meter: MeterState, draws: Sequence[_Draw], hidden_kw: float, voltage: float) -> tuple[float, ...]:
@@ -153,7 +157,8 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
     if not any(over_a) and total_kw <= (circuit.limit_kw or math.inf):  # an overload gets no benefit of the doubt
         if time < memory.started_at + STARTING_S and not all(seat.is_read for seat in seats):
             return None
-        draws = [_expected(draw, traces[draw.seat.wiring.name], time) for draw in draws]
+        risen_a = [a - b for a, b in zip(at_worst, last.latest, strict=True)] if last and meter.currents_a else None
+        draws = [_expected(draw, traces[draw.seat.wiring.name], risen_a, time) for draw in draws]
         figures = _less_chargers(meter, draws, hidden_kw, voltage)
     is_unplaced = len(meter.currents_a or ()) > 1 and any(
         seat.wiring.first_line is None and min(currents_a) <= LEAST_A < max(currents_a) for seat, currents_a, _ in draws
@@ -170,6 +175,7 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
         total_kw - sum(draw.kw for draw in reported),
         *rounds,
         counted_a={draw.seat.wiring.name: max(draw.currents_a) for draw in draws},
+        latest=figures,
         at_worst=at_worst,
         unplaced_a=over_a if is_unplaced else (0.0, 0.0, 0.0),
     )

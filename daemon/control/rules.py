@@ -63,6 +63,11 @@ def bought_kw(run: Run) -> float:
     return round(run.kw - run.solar_kw, 3) if run.kw - run.solar_kw > 0.05 else 0.0
 
 
+def waits_for_sun(seat: Seat, run: Run) -> bool:
+    """It buys only what the expected sun lacks to the least current, so it is no bargain under clouds."""
+    return run.solar_kw > 0 and run.kw <= seat.kw(seat.wiring.min_a, seat.phases) + 0.01 and not seat.is_pressed
+
+
 def _full(seat: Seat, rule: Rule, tier: Tier) -> Want:
     return Want(rule, seat.wiring.max_a, seat.wiring.max_a, seat.phases, tier)
 
@@ -86,7 +91,7 @@ def _by_plan(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm:
         planned_kw = bought_kw(run) if run and run.start <= now else 0.0
         current_a = seat.wiring.at_least(seat.amps(planned_kw, seat.phases))
         return Want("plan", current_a, seat.wiring.max_a, seat.phases, Tier.NEEDED if planned_kw else Tier.WELCOME)
-    if run and run.start <= now and bought_kw(run):
+    if run and run.start <= now and bought_kw(run) and not waits_for_sun(seat, run):
         if not (trace.want.current_a or demand.fills or demand.need_kwh > WORTH_STARTING_KWH):
             return None
         current_a = seat.wiring.at_least(seat.amps(bought_kw(run), seat.phases))
@@ -98,7 +103,8 @@ def _by_plan(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm:
 
 def _why_not(seat: Seat, snapshot: Snapshot, now: datetime) -> Rule:
     demand = seat.demand
-    if any(run.end > now and bought_kw(run) for run in seat.runs) and (demand.need_kwh or demand.fills):
+    will_buy = any(run.end > now and bought_kw(run) and not waits_for_sun(seat, run) for run in seat.runs)
+    if will_buy and (demand.need_kwh or demand.fills):
         return "plan_later"
     is_waiting = demand.need_kwh > WORTH_STARTING_KWH or (demand.off_peak_kwh and snapshot.is_cheap)
     if is_waiting and not demand.allows(snapshot.slot):

@@ -93,6 +93,7 @@ class Sun(NamedTuple):
     """Since when the surplus has called for another state than the present one."""
 
     phases: int = 0  # that it calls for; 0 is off
+    present: int = 0
     since: float = math.inf
     adjusted_at: float = -math.inf
 
@@ -129,6 +130,7 @@ class Load(NamedTuple):
     last_round: tuple[float, ...]
     round_ends: float
     counted_a: Mapping[str, float]  # what each charger was taken to draw
+    latest: tuple[float, ...]
     at_worst: tuple[float, ...]  # in this reading, if no charger has followed its last rise yet
     unplaced_a: tuple[float, ...]  # the overload on each line, while a car draws on lines that are not known
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from daemon.control.loads import LOST_S, is_live
-from daemon.control.rules import as_found, run_at
+from daemon.control.rules import as_found, run_at, waits_for_sun
 from daemon.control.snapshot import Alarm, Memory, Seat, Snapshot, Sun, Tier, Trace, Want
 from daemon.control.wiring import MAIN
 from daemon.domain.prices import Slot, Tariff
 
 ADJUST_S = 10.0  # for the car and the meter to show the last adjustment
 THREE_PHASE_MARGIN = 1.1
+CALM_SWITCHES = 1
+AS_FORECAST = 0.9
+LEAST_SHARE = 0.25
 UNSEEN_BATTERY_KW = 0.8  # more than a step of current
 NIGHT = timedelta(hours=3)
 _OPEN_TO_SUN = frozenset({"plan_later", "price_cap", "no_surplus", "held", "done"})
@@ -82,7 +85,7 @@ def with_surplus(
             want = want._replace(most_a=topped_a)
         else:
             trace = memory.traces[seat.wiring.name]
-            want, suns[seat.wiring.name] = _follow(seat, want, trace, spare_kw, snapshot, alarm)
+            want, suns[seat.wiring.name] = _follow(seat, want, trace, spare_kw, snapshot, now, alarm)
         wants[index] = want
         if seat.state.reachable and not seat.is_idle:  # else the meter shows what it takes as the house's
             spare_kw -= min(seat.max_kw, seat.kw(want.most_a, want.phases))
@@ -108,24 +111,23 @@ def _turn(seat: Seat, want: Want, trace: Trace) -> tuple[object, ...]:
 
 
 def _follow(
-    seat: Seat, want: Want, trace: Trace, spare_kw: float, snapshot: Snapshot, alarm: Alarm
+    seat: Seat, want: Want, trace: Trace, spare_kw: float, snapshot: Snapshot, now: datetime, alarm: Alarm
 ) -> tuple[Want, Sun]:
     wiring, time, sun, settings = seat.wiring, snapshot.time, trace.sun, snapshot.supply.solar
     was_following = trace.want.rule == "solar"
     present = trace.want.phases if trace.want.current_a else 0
-    called = _phases_for(seat, spare_kw, present)
+    called = _phases_for(seat, trace, spare_kw, _least_share(seat, present, snapshot, now))
     if called == present:
-        sun = sun._replace(phases=called, since=math.inf)
+        sun = sun._replace(phases=called, present=present, since=math.inf)
     elif present and not was_following:
         present = called  # the delays serve the sun, and do not prolong a charge that was bought
     else:
-        if sun.since == math.inf or (called > present) != (sun.phases > present):
+        if sun.since == math.inf or sun.present != present or (called > present) != (sun.phases > present):
             sun = sun._replace(since=time)
-        sun = sun._replace(phases=called)
+        sun = sun._replace(phases=called, present=present)
         due = sun.since + (settings.stop_delay_s if present else settings.start_delay_s)
         alarm.by(due)
-        if time >= due:
-            present, sun = called, sun._replace(since=math.inf)
+        present = called if time >= due else present
     if not present:
         return want, sun
     current_a = wiring.at_most(seat.amps(spare_kw, present)) or wiring.min_a
@@ -137,11 +139,24 @@ def _follow(
     return Want("solar", current_a, current_a, present, Tier.SURPLUS), sun
 
 
-def _phases_for(seat: Seat, spare_kw: float, present: int) -> int:
-    wiring = seat.wiring
-    least_kw = seat.kw(wiring.min_a, seat.phases)
+def _least_share(seat: Seat, present: int, snapshot: Snapshot, now: datetime) -> float:
+    """Of the least power, that the sun must give. The grid may add the rest where the mix beats the night's price."""
+    slot, run, share = snapshot.slot, run_at(seat, now), 1.0
+    if not seat.demand.allows(slot):
+        return share
+    if run and run.start <= now and waits_for_sun(seat, run):
+        share = run.solar_kw / run.kw * AS_FORECAST
+    if present and seat.demand.mode == "smart" and slot.price > slot.export_price and snapshot.night_price < math.inf:
+        share = min(share, max(LEAST_SHARE, (slot.price - snapshot.night_price) / (slot.price - slot.export_price)))
+    return share
+
+
+def _phases_for(seat: Seat, trace: Trace, spare_kw: float, share: float) -> int:
+    wiring, least_kw = seat.wiring, seat.kw(seat.wiring.min_a, seat.phases)
     if not wiring.abilities.switches_phases or seat.car_phases == 1:
-        return seat.phases if spare_kw >= least_kw else 0
-    if spare_kw >= least_kw * (1 if present == seat.phases else THREE_PHASE_MARGIN):
-        return seat.phases
-    return 1 if spare_kw >= seat.kw(wiring.min_a, 1) else 0
+        return seat.phases if spare_kw >= share * least_kw else 0
+    if trace.want.current_a and trace.want.phases == seat.phases:
+        is_wide = spare_kw >= share * least_kw
+    else:  # a sky that has switched the charger lately would soon switch it back
+        is_wide = spare_kw >= THREE_PHASE_MARGIN * least_kw and len(trace.switches) <= CALM_SWITCHES
+    return seat.phases if is_wide else int(spare_kw >= share * seat.kw(wiring.min_a, 1))
