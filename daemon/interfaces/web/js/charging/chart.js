@@ -17,7 +17,7 @@ export function planChart({ clock, money }, outlook, width, description, pointin
   const ticks = ticksFor(prices.map((slot) => slot.price));
   const frame = {
     left: marginFor(ticks.map(money.price)),
-    right: width - (battery.length ? 42 : 8),
+    right: width - (battery.length ? 42 : 18),
     bottom: height - BELOW,
   };
   const x = scale(start, end, frame.left, frame.right);

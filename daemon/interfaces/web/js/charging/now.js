@@ -25,6 +25,7 @@ export function nowCard(page, status, plan) {
     h("h1", status.charger, status.car !== null && h("span", ` · ${status.car}`)),
     h("p.activity", { "aria-live": "polite" }, text),
     h("p.reason", status.reason),
+    status.observing && notice("warn", h("p", "nightwatt is only observing. It plans, but commands nothing.")),
     h(
       "div.warnings",
       { "aria-live": "polite" },
@@ -32,7 +33,7 @@ export function nowCard(page, status, plan) {
     ),
     status.battery_percent !== null && battery(page, status, plan),
     facts("figures", [
-      ["Power", power, status.current_a > 0 && `${+status.current_a.toFixed(1)} A on offer`],
+      ["Power", power, !status.observing && status.current_a > 0 && `${+status.current_a.toFixed(1)} A on offer`],
       ["Price now", money.price(status.price), status.off_peak ? "off-peak" : "per kWh"],
       ["This stay", kwh(status.stay_kwh), money.amount(status.stay_cost)],
     ]),
@@ -93,6 +94,6 @@ function modes(page, { charger, mode: current }) {
   return h(
     "div.modes",
     h("div.segments", { role: "group", "aria-label": "Mode" }, Object.keys(MODES).map(button)),
-    h("p.note", `${capital(current)} mode: ${MODES[current].toLowerCase()}`),
+    h("p.note", MODES[current]),
   );
 }

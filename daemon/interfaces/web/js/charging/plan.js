@@ -95,13 +95,18 @@ export class PlanCard {
 
   #runTable(runs) {
     const { clock, money } = this.#page;
+    const hasLevels = runs[0].battery_percent !== null;
     const line = (run) => [
       clock.span(run.start, run.end),
       kwh(run.kwh),
       money.amount(run.cost),
-      run.battery_percent === null ? "Unknown" : percent(run.battery_percent),
+      ...(hasLevels ? [percent(run.battery_percent)] : []),
     ];
-    return table("Planned charging", ["Time", "Energy", "Cost", "Battery after"], runs.map(line));
+    return table(
+      "Planned charging",
+      ["Time", "Energy", "Cost", ...(hasLevels ? ["Battery after"] : [])],
+      runs.map(line),
+    );
   }
 
   #priceTable(prices) {

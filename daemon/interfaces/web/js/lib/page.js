@@ -84,8 +84,9 @@ export class Page {
 
   /** The attributes of a button that runs `work`, once at a time, and shows its failure. */
   doing(key, work) {
-    const onclick = async () => {
-      if (this.#busy.has(key)) return;
+    const onclick = async ({ detail: clicks }) => {
+      // A double click's second half could hit the next approval or goal, once that has moved up.
+      if (clicks > 1 || this.#busy.has(key)) return;
       this.#busy.add(key);
       this.redraw();
       await work().catch((error) => this.#toasts.answer(error.message, "bad"));

@@ -10,6 +10,7 @@ import { icon } from "../parts/icons.js";
 import { legend, PlotWidth } from "../parts/plot.js";
 
 const KEEP_DOWNLOAD_MS = 60_000;
+const TOO_MANY = "Those are too many charges for one file. Choose a shorter period, or one charger.";
 
 export class HistoryView {
   name = "history";
@@ -121,7 +122,7 @@ export class HistoryView {
         ]),
       ),
       table(
-        `${place.before + 1} to ${last} of ${count(total, "charge")}`,
+        `${total > charges.length ? `${place.before + 1} to ${last} of ` : ""}${count(total, "charge")}`,
         ["Plugged in", "Energy", "Cost", "Saved"],
         charges.map(line),
       ),
@@ -135,7 +136,10 @@ export class HistoryView {
 
   // A plain link could not carry the token.
   async #export() {
-    const href = URL.createObjectURL(await this.#page.api.historyCsv(this.#query()));
+    const file = await this.#page.api.historyCsv(this.#query()).catch((error) => {
+      throw error.code === "too_large" ? new Error(TOO_MANY) : error;
+    });
+    const href = URL.createObjectURL(file);
     h("a", { href, download: "nightwatt-charges.csv" }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
   }
