@@ -77,7 +77,8 @@ async def running_service(
         forecasts = manner.forecasts or Forecasts(
             (lambda: sun.spans) if sun else tuple, prices.weigh if config.tariff.carbon else None
         )
-        site, events = Site(config, equipment, tariff, clock, await Documents.read(database)), Signal[Event]()
+        site = Site(config, equipment, tariff, clock, await Documents.read(database), observing=observe)
+        events = Signal[Event]()
         charging: Charging = Charging(site, database, events, forecasts, manner.offload, partial(_problems, sun))
         core = Core(config, clock, link, database, events, Kernel(clock, zone), tariff, charging)
         core.kernel.add_filter(audit(clock, database))

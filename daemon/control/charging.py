@@ -197,6 +197,8 @@ class Charging:
         return self._outcome(change, saved)
 
     def release(self) -> Outcome:
+        if self._site.observing:
+            raise NightwattError("I am only observing, so I hand nothing back.", code="conflict")
         for name, bay in self._site.bays.items():
             self._controller.set_trace(name, self._site.memory.traces[name]._replace(is_released=True))
             bay.device.release()

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from daemon.control.bay import Bay
@@ -74,7 +74,8 @@ class Newsdesk:
             self._told[event.key] = None
             if len(self._told) > MOST_REMEMBERED:
                 del self._told[next(iter(self._told))]
-        self._events.emit(event)
+        # An observer's alarms would be about commands that it never sent.
+        self._events.emit(replace(event, speak=False, urgent=False) if self._site.observing else event)
 
     def _review_charger(self, bay: Bay, now: datetime, time: float, alarm: Alarm) -> bool:
         site, seen = self._site, self._seen[bay.name]

@@ -84,6 +84,8 @@ class OrderEdits(Editor):
 
     def _told(self, charger: str, verb: str) -> str:
         seat = self._site.seats[charger]
+        if self._site.observing:
+            return f"I am only observing, so I have noted the order but not told the charger to {verb}."
         if seat.state.reachable is False or not seat.is_read:
             return f"The charger cannot be reached; I will tell it to {verb} once it can."
         if seat.plugged is False and verb == "start":

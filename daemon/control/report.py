@@ -35,6 +35,7 @@ def status_of(site: Site, charger: str) -> ChargerStatus:
         plugged=seat.plugged,
         charging=state.charging,
         confirmed=state.confirmed,
+        observing=site.observing,
         power_kw=state.power_kw,
         current_a=trace.current_a,
         fault=state.fault,
@@ -140,8 +141,11 @@ def _activity(site: Site, seat: Seat, trace: Trace) -> str:
     state = bay.device.state
     if not state.reachable:
         return "The charger has not reported yet." if state.reachable is None else "The charger cannot be reached."
+    power = f" at {state.power_kw:.1f} kW" if state.power_kw else ""
+    if site.observing:
+        doing = {True: f"Charging{power}. ", False: "Not charging. ", None: ""}[state.charging]
+        return f"{doing}I am only observing, and would {'let it charge' if trace.current_a else 'hold it off'}."
     if state.charging:
-        power = f" at {state.power_kw:.1f} kW" if state.power_kw else ""
         return f"Charging{power}." if trace.current_a else f"Still charging{power}, though told to stop."
     if not trace.current_a:
         return "Not charging."

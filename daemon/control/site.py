@@ -40,8 +40,16 @@ class Equipment:
 
 class Site:
     def __init__(
-        self, config: SiteConfig, equipment: Equipment, tariff: Tariff, clock: Clock, documents: Documents
+        self,
+        config: SiteConfig,
+        equipment: Equipment,
+        tariff: Tariff,
+        clock: Clock,
+        documents: Documents,
+        *,
+        observing: bool = False,
     ) -> None:
+        self.observing = observing  # the devices are sent nothing
         self.config, self.tariff, self.clock, self.documents = config, tariff, clock, documents
         self.zone, self.meters = config.home.timezone, equipment.meters
         self.bays = {name: self._bay(name, device) for name, device in equipment.chargers.items()}

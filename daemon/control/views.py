@@ -66,6 +66,7 @@ class ChargerStatus:
     plugged: bool | None
     charging: bool | None  # as the device reports it
     confirmed: bool  # the device agrees with what it was last told
+    observing: bool  # it is told nothing; the rule and the reason say what would be done
     power_kw: float | None
     current_a: float | None  # on offer
     fault: str | None
