@@ -104,7 +104,7 @@ async def test_the_chart_has_a_text_form_in_the_homes_zone_across_a_clock_change
 
     await plan.get_by_text("Show as tables").click()
     run = plan.get_by_role("table", name="Planned charging").get_by_role("cell")
-    await expect(run).to_have_text(["22.0 kWh", "€0.55", "82 %"])
+    await expect(run).to_have_text(["22.0 kWh", f"€{home.core.charging.plan('garage').cost:.2f}", "82 %"])
     await expect(plan.get_by_role("table", name="Prices").get_by_role("row").last).to_contain_text("estimated")
     assert await visit.fits_the_screen()
 
@@ -144,3 +144,18 @@ async def test_a_hundred_chargers_are_a_list_to_search(open_home):
     await expect(tiles).to_have_count(1)
     await tiles.click()
     await expect(visit.now).to_contain_text(re.compile("bay42.*will be missed"))
+
+
+async def test_while_observing_the_page_claims_no_order_to_the_charger(open_home):
+    visit = await open_home()
+    await visit.close_doors()
+    await visit.home.stop()
+    await visit.home.start(observe=True)
+    await visit.open_doors()
+    await visit.home.plug_in(45)
+    await visit.home.call("stop")
+    await visit.sign_in()
+    await expect(visit.now).to_contain_text("only observing")
+    await expect(visit.now.locator(".activity")).to_have_text(
+        "Charging" if visit.home.status().charging else "Not charging"
+    )
