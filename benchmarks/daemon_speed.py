@@ -233,6 +233,9 @@ def measure(folder, port, options, stack):
             bench.idle(10)
             yield {"home_assistant_rss_mib": rss_mib(peer)}
         yield commands(bench, daemon, options.count, with_automation=bool(options.home_assistant))
+        if options.home_assistant:
+            peer.stop()
+            yield {"home_assistant_launch_ms": round(elapsed_ms(peer.start))}
     for name, work, count in (
         ("status_command_ms", lambda: daemon.cli("status").check_returncode(), 9),
         ("http_state_ms", lambda: daemon.request("GET", "/api/state"), 30),
