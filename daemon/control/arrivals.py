@@ -34,15 +34,15 @@ def follow_stay(site: Site, bay: Bay, now: datetime, time: float) -> None:
     if ended := bay.stay and _presumed_end(site, bay, bay.stay, now):
         _end(site, bay, ended, is_seen=False)
         bay.was_empty = bay.plugged is None
-    if bay.stay is None:
+    if (stay := bay.stay) is None:
         began = site.clock_watch.best_guess(now, time - site.memory.started_at)
-        bay.begin(Stay(began, began))
+        bay.begin(stay := Stay(began, began))
         if bay.was_empty or ended:
             bay.since = time
         if bay.was_empty and bay.plugged:
             site.news.append(Event("plugged_in", f"A car is plugged in at {bay.name}.", bay.name))
         site.save_bay(bay)
-    bay.stay.seen = max(bay.stay.seen, now) if not site.clock_watch.is_trusted else now
+    stay.seen = now if site.clock_watch.is_trusted else max(stay.seen, now)
 
 
 def cars_for(site: Site, bay: Bay, wishes: Wishes) -> list[KnownCar]:
@@ -69,7 +69,7 @@ def follow_car(site: Site, bay: Bay, now: datetime, time: float) -> None:
         stay.intake.done, bay.wakes = False, 0
         if bay.offer.setting and time >= bay.offer.steady_at and bay.state.confirmed and trace.rule != "preheating":
             reading = stay.readings.get(stay.car or "")
-            stay.intake.observe(bay.wiring, bay.state, bay.offer.setting, reading and reading.percent)
+            stay.intake.observe(bay.wiring, bay.state, bay.offer.setting, reading.percent if reading else None)
     elif bay.offer.was_taken and bay.offer.quiet_s(time) >= QUIET_S and trace.rule != "preheating":
         stay.intake.done = True
 

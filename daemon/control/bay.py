@@ -35,7 +35,7 @@ class Bay:
         self.wakes = 0
         self.has_asked = False  # for a battery reading
         self.saved_kwh = odometer.best_kwh
-        self.last_seen = stay and (stay.began, stay.seen)  # before the start
+        self.last_seen = (stay.began, stay.seen) if stay else None  # before the start
         self._early: list[tuple[float, float, float]] = []  # what a car took before its stay was known of
         self._flowing_kw = 0.0
         self._rate: tuple[float, float] | None = None

@@ -9,6 +9,7 @@ from daemon.control.arrivals import cars_for, follow_car, follow_stay, follow_wi
 from daemon.control.bay import Bay
 from daemon.control.decide import decide
 from daemon.control.draw import QUIET_S
+from daemon.control.loads import shows_overload
 from daemon.control.news import Newsdesk
 from daemon.control.replanner import Offload, Replanner
 from daemon.control.requests import Forecasts
@@ -23,7 +24,7 @@ from devices.contracts import Holdable, SetPoint
 
 log = logging.getLogger(__name__)
 
-GAP_PER_CHARGER_S = 0.001  # between passes for chargers' reports, which a large garage sends by the thousand
+GAP_PER_CHARGER_S = 0.004  # between passes for reports, which a large garage sends by the thousand
 SAVE_EVERY_S = 3600.0
 SAVE_EVERY_KWH = 2.0
 RETRY_S = 5.0
@@ -54,7 +55,8 @@ class Controller:
             if device:
                 device.watch(lambda: self._run_by(self.last_pass_at + gap_s))
         for meter in self.site.meters.values():
-            meter.watch(self.wake)
+            meter.watch(self._shed)
+            meter.watch(lambda: self._run_by(self.last_pass_at + gap_s))
         self.run()
 
     def stop(self) -> None:
@@ -103,6 +105,23 @@ class Controller:
             if bay.odometer.best_kwh != bay.saved_kwh:
                 self._save(bay)
         self.site.documents.save()
+
+    def _shed(self) -> None:
+        """An overload does not wait for the bookkeeping of a whole pass. Only falls are sent; the pass follows."""
+        site, supply = self.site, self.site.supply
+        metered = ((name, site.meters[own.meter].state) for name, own in supply.circuits.items() if own.meter)
+        if self._is_running and any(shows_overload(name, meter, supply) for name, meter in metered):
+            now, time = self._clock.now(), self._clock.time()
+            seats = [seat._replace(state=site.bays[name].device.state) for name, seat in site.seats.items()]
+            memory, _ = decide(self._snapshot(seats, now, time), site.memory, now)
+            traces = dict(site.memory.traces)
+            for name, trace in memory.traces.items():
+                before = traces[name]
+                is_narrower = not trace.current_a or trace.want.phases <= before.want.phases
+                if trace.current_a < before.current_a and is_narrower:
+                    traces[name] = trace
+                    site.bays[name].device.command(trace.set_point)
+            site.memory = memory._replace(traces=traces)
 
     def _pass(self, now: datetime, time: float) -> None:
         site = self.site

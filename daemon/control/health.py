@@ -22,8 +22,10 @@ def health_of(site: Site, problems: Mapping[str, str | None]) -> Iterator[Device
         trouble = _silence(None if meter.state.read_at is None else not site.is_lost(name))
         yield DeviceHealth(name, "meter", not trouble, trouble or "It is reporting.")
     for subject, problem in problems.items():
-        if subject == "store" or subject == "clock":
-            yield DeviceHealth(subject, subject, not problem, problem or "All is well.")
+        if subject in ("store", "clock"):
+            yield DeviceHealth(
+                subject, "store" if subject == "store" else "clock", not problem, problem or "All is well."
+            )
         elif problem or subject == "prices":
             yield DeviceHealth(subject, "prices", not problem, problem or "They are up to date.")
 

@@ -18,7 +18,7 @@ def possible_cars(
     """The user's word counts first, then the tag, then the cars' own reports. None means a guest."""
     if said == GUEST:
         return []
-    if said in cars:
+    if said and said in cars:
         return [cars[said]]
     if tag and (tagged := [car for car in cars.values() if tag.casefold() in car.tags]):
         return tagged

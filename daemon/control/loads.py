@@ -43,6 +43,11 @@ def read_meters(snapshot: Snapshot, memory: Memory) -> Mapping[str, Load]:
     return loads
 
 
+def shows_overload(name: str, meter: MeterState, supply: Supply) -> bool:
+    limit_kw = supply.circuits[name].limit_kw or math.inf
+    return any(_over_a(name, meter, supply)) or _total_kw(meter, supply.voltage) > limit_kw
+
+
 def other_loads(supply: Supply, loads: Mapping[str, Load], time: float, *, wary: bool) -> dict[str, tuple[float, ...]]:
     """For every circuit. One that has no live meter carries what is metered below it, and what is assumed.
 
@@ -86,8 +91,8 @@ def given(seat: Seat, trace: Trace) -> tuple[float, int]:
 
 def phases_seen(seat: Seat) -> int:
     """Up to the last terminal that carries current."""
-    currents_a = seat.state.currents_a or ()
-    return next((count for count in (3, 2, 1) if count <= len(currents_a) and currents_a[count - 1] > LEAST_A), 0)
+    first, second, third, *_ = *(seat.state.currents_a or ()), 0.0, 0.0, 0.0
+    return 3 if third > LEAST_A else 2 if second > LEAST_A else int(first > LEAST_A)
 
 
 def _spread(current_a: float, phases: int) -> Amps:
@@ -137,6 +142,11 @@ def _lines_a(currents_a: Sequence[float]) -> list[float]:
     return [*currents_a, *[max(currents_a)] * 2][:3]
 
 
+def _over_a(name: str, meter: MeterState, supply: Supply) -> tuple[float, ...]:
+    lines_a = _lines_a(meter.currents_a or [(meter.power_kw or 0.0) * 1000 / supply.voltage / supply.phases])
+    return tuple(max(0.0, line_a - (supply.circuits[name].fuse_a or math.inf)) for line_a in lines_a)
+
+
 def _total_kw(meter: MeterState, voltage: float) -> float:
     return sum(meter.currents_a or ()) * voltage / 1000 if meter.power_kw is None else meter.power_kw
 
@@ -144,7 +154,7 @@ def _total_kw(meter: MeterState, voltage: float) -> float:
 def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot, memory: Memory) -> Load | None:
     assert meter.read_at is not None
     supply, time, traces = snapshot.supply, snapshot.time, memory.traces
-    circuit, voltage, total_kw = supply.circuits[name], supply.voltage, _total_kw(meter, supply.voltage)
+    voltage, total_kw = supply.voltage, _total_kw(meter, supply.voltage)
     sources = (*supply.inverters, *supply.batteries) if name == MAIN else ()
     hidden_kw = sum(max(0.0, snapshot.meters[source].power_kw or 0.0) for source in sources)
     seats = [seat for seat in snapshot.seats if name in seat.wiring.circuits]
@@ -152,10 +162,8 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
     draws = [_governed(draw, traces[draw.seat.wiring.name], time) for draw in reported]
     at_worst = figures = _less_chargers(meter, draws, hidden_kw, voltage)
 
-    lines_a = _lines_a(meter.currents_a or [total_kw * 1000 / voltage / supply.phases])
-    over_a = tuple(max(0.0, line_a - (circuit.fuse_a or math.inf)) for line_a in lines_a)
-    if not any(over_a) and total_kw <= (circuit.limit_kw or math.inf):  # an overload gets no benefit of the doubt
-        if time < memory.started_at + STARTING_S and not all(seat.is_read for seat in seats):
+    if not shows_overload(name, meter, supply):  # an overload gets no benefit of the doubt
+        if time < memory.started_at + STARTING_S and any(not s.is_read or s.state.reachable is None for s in seats):
             return None
         risen_a = [a - b for a, b in zip(at_worst, last.latest, strict=True)] if last and meter.currents_a else None
         draws = [_expected(draw, traces[draw.seat.wiring.name], risen_a, time) for draw in draws]
@@ -177,5 +185,5 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
         counted_a={draw.seat.wiring.name: max(draw.currents_a) for draw in draws},
         latest=figures,
         at_worst=at_worst,
-        unplaced_a=over_a if is_unplaced else (0.0, 0.0, 0.0),
+        unplaced_a=_over_a(name, meter, supply) if is_unplaced else (0.0, 0.0, 0.0),
     )

@@ -48,4 +48,4 @@ def bay_of(site: Site, owner: Owner | None) -> str | None:
         return owner and owner.name
     holding = [bay for bay in site.bays.values() if site.cars[owner.name] in bay.cars]
     likeliest = min(holding, key=lambda bay: (bay.stay is None, len(bay.cars)), default=None)
-    return likeliest and likeliest.name
+    return likeliest.name if likeliest else None

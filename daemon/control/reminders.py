@@ -101,7 +101,7 @@ class Reminders:
         if not goals or goals[0][0] > now + DAY:
             return None
         situation = site.situation(bay, car, absent=True)
-        battery = car and car.battery(None, site.wishes[owner].battery, now)
+        battery = car.battery(None, site.wishes[owner].battery, now) if car else None
         if battery and car and car.gauge.at and (left_at := car.habits.traits.left_at) and car.gauge.at <= left_at:
             battery = None  # it has been driven since
         kwh = situation.missing_kwh(goals[0][1].level, battery)

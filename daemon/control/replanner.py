@@ -28,7 +28,7 @@ Offload = Callable[[Callable[[], Answers], Callable[[Answers], None]], None]
 
 def in_thread(work: Callable[[], Answers], done: Callable[[Answers], None]) -> None:
     working = asyncio.get_running_loop().run_in_executor(None, work)
-    working.add_done_callback(lambda _: working.cancelled() or done(working.result()))
+    working.add_done_callback(lambda _: None if working.cancelled() else done(working.result()))
 
 
 def in_place(work: Callable[[], Answers], done: Callable[[Answers], None]) -> None:

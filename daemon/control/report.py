@@ -30,7 +30,7 @@ def status_of(site: Site, charger: str) -> ChargerStatus:
     due = demand.dues[0] if demand.dues else None
     return ChargerStatus(
         charger=charger,
-        car=demand.car and demand.car.name,
+        car=demand.car.name if demand.car else None,
         reachable=state.reachable,
         plugged=seat.plugged,
         charging=state.charging,
@@ -42,7 +42,7 @@ def status_of(site: Site, charger: str) -> ChargerStatus:
         mode=demand.mode,
         rule=trace.rule,
         reason=reason,
-        order=order and OrderView(order.kind, order.until, *_amounts(order)),
+        order=OrderView(order.kind, order.until, *_amounts(order)) if order else None,
         battery_percent=percent,
         battery_estimated=percent is not None and not (battery and battery.exact),
         goal=goal_view(site, _owner_of(site, seat, due.goal), due.goal, due.by) if due and due.goal else None,
@@ -87,7 +87,7 @@ def plan_of(site: Site, charger: str, provisional: bool) -> PlanView:
         describe_plan(site, seat, runs, provisional) or f"Nothing is planned. {reason_for(site, seat, trace, (), now)}"
     )
     short = max((short_kwh(due, runs) for due in demand.dues if due.goal), default=0.0)
-    car = demand.car and demand.car.name
+    car = demand.car.name if demand.car else None
     return PlanView(charger, car, tuple(slots), kwh, cost, round(short, 2), provisional, " ".join((message, *warnings)))
 
 
@@ -113,7 +113,7 @@ def goal_view(site: Site, owner: Owner, goal: Goal, by: datetime) -> GoalView:
         percent=goal.level.percent,
         energy_kwh=goal.level.energy_kwh,
         by=by,
-        repeat=goal.repeat and format_days(goal.repeat.days),
+        repeat=format_days(goal.repeat.days) if goal.repeat else None,
         message=f"{GoalEdits(site).describe(owner, goal, by)}{note}.",
     )
 

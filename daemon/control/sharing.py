@@ -91,8 +91,10 @@ def _weights(seat: Seat, phases: int, car_phases: int, rooms: Rooms) -> Weights:
     wiring, seen = seat.wiring, phases_seen(seat)
     phases = min(phases, max(car_phases, seen))
     kw, lines = wiring.kw(1.0, phases), wiring.lines(max(phases, seen))
-    weights = [((circuit, line), 1.0) for circuit in wiring.circuits for line in lines]
-    weights += [(bound, kw) for bound in (*((circuit, KW) for circuit in wiring.circuits), SIGNAL, PEAK)]
+    weights = [(SIGNAL, kw), (PEAK, kw)]
+    for circuit in wiring.circuits:
+        weights += [((circuit, line), 1.0) for line in lines]
+        weights.append(((circuit, KW), kw))
     return [weight for weight in weights if weight[0] in rooms]
 
 
@@ -165,8 +167,9 @@ def _fitting(claim: _Claim, rooms: Rooms, wanted_a: float, has_a: float = 0.0) -
 
 def _raise(claim: _Claim, left: Rooms, wanted_a: float) -> None:
     current_a = max(claim.current_a, _fitting(claim, left, wanted_a, claim.current_a))
-    _take(left, claim.weights, current_a - claim.current_a)
-    claim.current_a = current_a
+    if current_a > claim.current_a:
+        _take(left, claim.weights, current_a - claim.current_a)
+        claim.current_a = current_a
 
 
 def _share_by_rank(claims: Sequence[_Claim], left: Rooms) -> list[_Claim]:
@@ -174,7 +177,7 @@ def _share_by_rank(claims: Sequence[_Claim], left: Rooms) -> list[_Claim]:
     for _, equals in groupby(ranked, key=lambda claim: claim.rank):
         _share_equally(list(equals), left)
     for claim in ranked:
-        if claim.current_a < claim.want.most_a:
+        if claim.want.current_a < claim.want.most_a and claim.current_a < claim.want.most_a:
             _raise(claim, left, claim.want.most_a)
     return ranked
 

@@ -66,7 +66,7 @@ class Goal:
     def due_after(self, moment: datetime, zone: ZoneInfo) -> datetime | None:
         if self.by > moment:
             return self.by
-        return self.repeat and next_time_of_day(self.repeat.at, moment, zone, self.repeat.days)
+        return next_time_of_day(self.repeat.at, moment, zone, self.repeat.days) if self.repeat else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ def overhear(home, topic):
 
 @pytest.mark.parametrize("tariff", [NIGHT, FLAT])
 async def test_scenario_17_a_reading_from_before_the_trip_does_not_mean_done(tariff):
-    async with SimulatedHome(HOME + tariff + GARAGE + CAR, "2027-01-12T07:00") as home:
+    async with SimulatedHome(HOME + tariff + GARAGE + CAR, "2027-01-12T07:00", report_every_s=300) as home:
         await home.call("set_goal", percent=80, by="07:00", repeat="daily")
         await home.plug_in(80)
         await home.advance(minutes=30)
@@ -52,7 +52,7 @@ async def test_scenario_17_a_reading_from_before_the_trip_does_not_mean_done(tar
 
 
 async def test_without_a_reading_it_asks_and_goes_beyond_its_guess_off_peak_only():
-    async with SimulatedHome(HOME + NIGHT + GARAGE + SILENT_CAR, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE + SILENT_CAR, TUESDAY, report_every_s=300) as home:
         await home.call("set_goal", percent=80, by="07:00")
         await home.plug_in(5)
         assert "tell me the level" in told(home, "message")[0].message
@@ -63,7 +63,7 @@ async def test_without_a_reading_it_asks_and_goes_beyond_its_guess_off_peak_only
 
 @pytest.mark.parametrize("before_plug_in", [False, True])
 async def test_the_drivers_word_is_a_reading(before_plug_in):
-    async with SimulatedHome(HOME + NIGHT + GARAGE + SILENT_CAR, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE + SILENT_CAR, TUESDAY, report_every_s=300) as home:
         await home.call("set_goal", percent=80, by="07:00")
         steps = [lambda: home.plug_in(45), lambda: home.call("set_battery", percent=45)]
         for step in reversed(steps) if before_plug_in else steps:
@@ -73,7 +73,7 @@ async def test_the_drivers_word_is_a_reading(before_plug_in):
 
 
 async def test_scenario_18_a_sleeping_car_is_woken_a_few_times_and_reported_once():
-    async with SimulatedHome(HOME + NIGHT + GARAGE + WAKEABLE, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE + WAKEABLE, TUESDAY, report_every_s=300) as home:
         wakes = overhear(home, "car/wake")
         await home.call("set_goal", percent=80, by="07:00")
         await home.advance(minutes=30)
@@ -93,7 +93,7 @@ async def test_scenario_18_a_sleeping_car_is_woken_a_few_times_and_reported_once
 
 
 async def test_scenario_19_the_cars_own_limit_is_planned_for_and_reported():
-    async with SimulatedHome(NIGHTLY, TUESDAY) as home:
+    async with SimulatedHome(NIGHTLY, TUESDAY, report_every_s=300) as home:
         home.vehicle.limit_percent = 80
         await home.plug_in(50)
         assert "own limit is 80 %" in (await home.call("set_goal", percent=100, by="07:00"))["message"]
@@ -104,7 +104,7 @@ async def test_scenario_19_the_cars_own_limit_is_planned_for_and_reported():
 
 @pytest.mark.parametrize(("fallen_to", "kwh"), [(76, 2.4), (79, 0)])
 async def test_scenario_23_a_fall_after_the_goal_is_made_up_but_jitter_is_not(fallen_to, kwh):
-    async with SimulatedHome(NIGHTLY, TUESDAY) as home:
+    async with SimulatedHome(NIGHTLY, TUESDAY, report_every_s=300) as home:
         await home.plug_in(50)
         await home.call("set_goal", percent=80, by="07:00")
         await home.run_until("06:30")
@@ -144,7 +144,7 @@ async def test_a_taper_is_learned():
 
 
 async def test_preheating_gets_a_little_power_even_at_peak():
-    async with SimulatedHome(NIGHTLY, TUESDAY) as home:
+    async with SimulatedHome(NIGHTLY, TUESDAY, report_every_s=300) as home:
         await home.plug_in(50)
         home.outside.publish("teslamate/cars/1/is_preconditioning", "true")
         await home.advance(1)
@@ -166,7 +166,7 @@ async def test_the_car_that_reports_being_plugged_in_gets_its_own_goal():
 
 
 async def test_two_cars_are_told_apart_by_the_order_of_their_arrival():
-    async with SimulatedHome(HOME + NIGHT + GARAGE + CARPORT + CAR + VAN, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE + CARPORT + CAR + VAN, TUESDAY, report_every_s=300) as home:
         await home.plug_in(40, car="van", charger="garage")
         await home.plug_in(50, car="family", charger="carport")
         assert [home.status(name).car for name in ("garage", "carport")] == ["van", "family"]
@@ -174,7 +174,7 @@ async def test_two_cars_are_told_apart_by_the_order_of_their_arrival():
 
 async def test_of_two_possible_cars_it_assumes_the_needier_until_told():
     config = HOME + NIGHT + GARAGE + SILENT_CAR + SILENT_CAR.replace("family", "van")
-    async with SimulatedHome(config, TUESDAY) as home:
+    async with SimulatedHome(config, TUESDAY, report_every_s=300) as home:
         await home.call("set_goal", percent=50, by="07:00", car="family")
         await home.call("set_goal", percent=90, by="07:00", car="van")
         await home.plug_in(40)
@@ -206,7 +206,7 @@ async def test_a_car_that_is_away_is_not_taken_for_the_guest_on_the_charger():
 
 
 async def test_a_car_with_a_goal_that_is_not_plugged_in_by_evening_is_reported_once():
-    async with SimulatedHome(NIGHTLY, TUESDAY) as home:
+    async with SimulatedHome(NIGHTLY, TUESDAY, report_every_s=300) as home:
         await home.call("set_goal", percent=80, by="07:00", repeat="daily")
         await home.run_until("20:59")
         assert told(home, "not_plugged_in") == []

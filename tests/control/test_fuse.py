@@ -182,6 +182,26 @@ async def test_a_clean_shutdown_leaves_the_safe_current():
     assert offers(home) == [6]
 
 
+@pytest.mark.parametrize("profile", ["go-e", "warp"])
+async def test_a_restart_does_not_take_the_cars_for_the_house(tmp_path, profile):
+    chargers = (GARAGE + CARPORT).replace('"go-e"', f'"{profile}"')
+    async with SimulatedHome(FUSED + chargers + METER, TUESDAY, folder=tmp_path) as home:
+        await start_all(home)
+        await home.crash()
+        await home.start()
+        await home.advance(70)
+        assert sum(offers(home)) == 25
+        assert [charger.switches for charger in home.chargers.values()] == [1, 1]
+
+
+async def test_a_clean_shutdown_lowers_every_charger_and_starts_none():
+    async with SimulatedHome(FUSED + GARAGE + CARPORT + METER, TUESDAY) as home:
+        await start_all(home)
+        await home.call("stop", charger="carport")
+        await home.advance(70)
+    assert offers(home) == [6, 0]
+
+
 async def test_safety_holds_for_a_charger_that_has_been_handed_back():
     async with SimulatedHome(FUSED + GARAGE + METER, TUESDAY) as home:
         await start_all(home)
@@ -220,12 +240,12 @@ async def test_the_peak_guard_holds_each_quarter_hour_under_the_target():
 
 
 async def test_under_a_peak_fee_a_goal_is_met_at_a_lower_power():
-    async with SimulatedHome(HOME + FLAT + "peak_fee = 5\n" + GARAGE + METER, "2027-01-12T22:00") as home:
+    async with SimulatedHome(HOME + FLAT + "peak_fee = 5\n" + GARAGE + METER, "2027-01-13T05:00") as home:
         await load(home, 1, 1, 1)
-        await home.call("set_goal", energy_kwh=30, by="07:00")
+        await home.call("set_goal", energy_kwh=7, by="07:00")
         await home.plug_in(0)
         await home.advance(1)
         highest = watch_highest(home, lambda: sum(home.grid_kw()))
         await home.run_until("07:00")
-        assert home.charger.energy_kwh == pytest.approx(30, abs=0.1)
-        assert highest[0] < 6.5
+        assert home.charger.energy_kwh == pytest.approx(7, abs=0.1)
+        assert highest[0] < 5

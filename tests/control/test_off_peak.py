@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from daemon.simulation.home import SimulatedHome
-from tests.support.homes import CAR, FLAT, GARAGE, HOME, NIGHT, PLUG, TUESDAY, clock_time, energy_between, told
+from tests.support.homes import CAR, FLAT, GARAGE, HOME, NIGHT, SLOW_PLUG, TUESDAY, clock_time, energy_between, told
 
 PSEG = """
 [home]
@@ -22,7 +22,7 @@ max_current_a = 32
 
 
 async def test_a_charger_that_starts_by_itself_is_held_until_off_peak_and_stopped_after():
-    async with SimulatedHome(HOME + NIGHT + GARAGE, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE, TUESDAY, report_every_s=300) as home:
         home.vehicle.capacity_kwh = 500
         await home.plug_in(0)
         assert await energy_between(home, None, "20:59") == 0
@@ -35,7 +35,7 @@ async def test_a_charger_that_starts_by_itself_is_held_until_off_peak_and_stoppe
 
 @pytest.mark.parametrize("wednesday", ["2026-03-04", "2026-10-28"], ids=["clocks forward", "clocks back"])
 async def test_a_week_on_pseg_ev_with_a_clock_change_draws_no_peak_energy(wednesday):
-    async with SimulatedHome(PSEG, f"{wednesday}T18:00", report_every_s=300) as home:
+    async with SimulatedHome(PSEG, f"{wednesday}T18:00", report_every_s=1800) as home:
         home.vehicle.capacity_kwh = 5000  # never full, so every window is used to its end
         samples = []
         for _ in range(7):
@@ -60,7 +60,7 @@ async def test_a_week_on_pseg_ev_with_a_clock_change_draws_no_peak_energy(wednes
 
 
 async def test_a_charge_is_recorded_with_its_cost_and_saving():
-    async with SimulatedHome(HOME + NIGHT + GARAGE + CAR, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE + CAR, TUESDAY, report_every_s=300) as home:
         await home.plug_in(50)
         await home.run_until("08:00")
         await home.unplug()
@@ -73,20 +73,20 @@ async def test_a_charge_is_recorded_with_its_cost_and_saving():
 
 
 async def test_the_fill_level_ends_an_off_peak_charge():
-    async with SimulatedHome(HOME + NIGHT + GARAGE + CAR + "fill_percent = 80", TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE + CAR + "fill_percent = 80", TUESDAY, report_every_s=300) as home:
         await home.plug_in(50)
         await home.run_until("08:00")
         assert home.vehicle.percent == pytest.approx(80.2, abs=0.2)
 
 
 async def test_a_flat_tariff_plans_the_usual_need():
-    async with SimulatedHome(HOME + FLAT + GARAGE, TUESDAY) as home:
+    async with SimulatedHome(HOME + FLAT + GARAGE, TUESDAY, report_every_s=300) as home:
         await home.plug_in(10)
         assert await energy_between(home, None, "07:00") == pytest.approx(15, abs=0.1)
 
 
 async def test_the_usual_need_is_learned_and_survives_a_restart(tmp_path):
-    async with SimulatedHome(HOME + FLAT + GARAGE + CAR, TUESDAY, folder=tmp_path, report_every_s=300) as home:
+    async with SimulatedHome(HOME + FLAT + GARAGE + CAR, TUESDAY, folder=tmp_path, report_every_s=1800) as home:
         home.vehicle.percent = 95
         for _ in range(7):
             await home.plug_in(home.vehicle.percent - 10)
@@ -100,7 +100,7 @@ async def test_the_usual_need_is_learned_and_survives_a_restart(tmp_path):
 
 
 async def test_a_plug_is_switched_without_assuming_a_car():
-    async with SimulatedHome(HOME + NIGHT + PLUG, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + SLOW_PLUG, TUESDAY, report_every_s=300) as home:
         await home.run_until("23:00")
         assert home.charger.relay_on
         assert home.status().plugged is None
@@ -121,7 +121,7 @@ async def test_observing_commands_nothing():
 
 
 async def test_decisions_are_kept_with_their_reasons():
-    async with SimulatedHome(HOME + NIGHT + GARAGE, TUESDAY) as home:
+    async with SimulatedHome(HOME + NIGHT + GARAGE, TUESDAY, report_every_s=300) as home:
         await home.plug_in(10)
         await home.run_until("21:30")
         await home.core.database.flush()

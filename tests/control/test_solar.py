@@ -54,7 +54,7 @@ async def test_scenario_22_a_flickering_surplus_switches_nothing(is_on):
             await shine(home, 0.9, 30)
             await shine(home, 1.6, 30)
         assert (home.charger.switches, home.charger.power_kw > 0) == (switches, is_on)
-        await shine(home, 0, 3600)
+        await shine(home, 0, 900)
         assert home.charger.switches == switches + is_on
 
 
@@ -113,6 +113,29 @@ async def test_a_home_battery_may_go_first_and_is_never_drained(battery_kw, perc
         assert home.charger.offered_a == offer
 
 
+@pytest.mark.parametrize(
+    ("mode", "export_price", "offer"), [("smart", 0.08, 13), ("smart", 0.2, 0), ("solar", 0.2, 13)]
+)
+async def test_smart_leaves_sun_that_earns_more_than_the_night_costs(mode, export_price, offer):
+    config = HOME + NIGHT + f"export_price = {export_price}\n" + SINGLE + METER + CAR + SOLAR
+    async with SimulatedHome(config, NOON) as home:
+        await home.call("set_mode", mode=mode)
+        await home.plug_in(10)
+        await shine(home, 3, 120)
+        assert home.charger.offered_a == offer
+
+
+async def test_a_plan_that_counts_on_the_sun_buys_nothing_at_peak_under_clouds():
+    forecasts = Forecasts(lambda: [(home.at(NOON), home.at("2027-06-15T16:00"), 3.8)])
+    config = HOME + NIGHT + "export_price = 0.08\n" + GARAGE + METER + SOLAR
+    async with (home := SimulatedHome(config, NOON, forecasts=forecasts)):
+        await home.call("set_goal", energy_kwh=15, by="07:00")
+        await home.plug_in(0)
+        assert await energy_between(home, None, "12:10") == 0
+        await shine(home, 3.8, 120)
+        assert home.charger.offered_a == 6
+
+
 async def test_a_home_battery_is_held_while_the_car_buys():
     async with SimulatedHome(HOME + NIGHT + SINGLE + METER + CAR + BATTERY, NOON) as home:
         holds = []
@@ -126,14 +149,14 @@ async def test_a_home_battery_is_held_while_the_car_buys():
 
 @pytest.mark.parametrize("sun_kw", [6, 0], ids=["as forecast", "clouds"])
 async def test_scenario_29_night_charging_leaves_room_for_the_sun(sun_kw):
-    forecasts = Forecasts(lambda: [(home.at("2027-06-15T11:00"), home.at("2027-06-15T13:00"), 6.0)])
-    home = SimulatedHome(HOME + NIGHT + GARAGE + METER + SOLAR, "2027-06-15T04:00", forecasts=forecasts)
+    forecasts = Forecasts(lambda: [(home.at("2027-06-15T07:00"), home.at("2027-06-15T09:00"), 6.0)])
+    home = SimulatedHome(HOME + NIGHT + GARAGE + METER + SOLAR, "2027-06-15T06:00", forecasts=forecasts)
     async with home:
         await home.plug_in(0)
-        await home.call("set_goal", energy_kwh=20, by="17:00")
-        assert await energy_between(home, None, "11:00") == pytest.approx(8, abs=0.3)
+        await home.call("set_goal", energy_kwh=20, by="11:00")
+        assert await energy_between(home, None, "07:00") == pytest.approx(8, abs=0.3)
         await shine(home, sun_kw, 7200)
         await shine(home, 0, 0)
-        await home.run_until("17:00")
+        await home.run_until("11:00")
         assert home.charger.energy_kwh == pytest.approx(20, abs=0.3)
         assert (home.status().stay_cost < 1.5) == bool(sun_kw)

@@ -70,7 +70,7 @@ def test_scenario_15_a_stop_survives_kill_and_a_broker_restart_and_a_retained_st
 
 def test_observing_explains_but_commands_nothing(tmp_path, broker, mqtt, go_e):
     with Daemon(tmp_path, broker.port, options=["--observe"]) as daemon:
-        wait_until(lambda: daemon.status()["plugged"])
+        wait_until(lambda: daemon.status()["reachable"])
         assert "only observing" in daemon.call("car_charger.stop")["message"]
         assert "would hold it off" in daemon.call("car_charger.explain")["message"]
         assert daemon.cli("release").returncode == 2

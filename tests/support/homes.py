@@ -12,6 +12,7 @@ GARAGE = '[chargers.garage]\nprofile = "go-e"\ntopic = "go-eCharger/1"\nphases =
 CARPORT = '[chargers.carport]\nprofile = "go-e"\ntopic = "go-eCharger/2"\nphases = 3\n'
 SINGLE = '[chargers.garage]\nprofile = "go-e"\ntopic = "go-eCharger/1"\n'
 PLUG = '[chargers.garage]\nprofile = "shelly"\ntopic = "shelly"\nmax_current_a = 10\n'
+SLOW_PLUG = f"{PLUG}options = {{ poll_s = 300 }}\n"
 SILENT_CAR = "[cars.family]\ncapacity_kwh = 60\nefficiency = 1\n"
 CAR = f'{SILENT_CAR}profile = "teslamate"\ntopic = "teslamate/cars/1"\n'
 VAN = '[cars.van]\ncapacity_kwh = 60\nefficiency = 1\nprofile = "teslamate"\ntopic = "teslamate/cars/2"\n'
