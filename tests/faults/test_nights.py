@@ -1,0 +1,23 @@
+import pytest
+
+from tests.faults.planted import BUGS
+from tests.faults.player import play
+from tests.faults.script import seeds_for
+
+
+@pytest.mark.parametrize("seed", seeds_for(20))
+def test_no_invariant_is_broken(seed):
+    assert play(seed).violations == [], f"python -m tests.faults --replay {seed}"
+
+
+def test_a_seed_replays_exactly():
+    first, second = [], []
+    play(1, first.append)
+    play(1, second.append)
+    assert len(first) > 20
+    assert first == second
+
+
+def test_a_planted_bug_is_caught():
+    with next(bug for bug in BUGS if bug.invariant == "peak").plant():
+        assert play(3).violations[0].invariant == "peak"
