@@ -27,7 +27,7 @@ ANSWER_TIMEOUT_S = 10.0
 FLUSH_TIMEOUT_S = 2.0
 FIRST_RETRY_S = 0.1
 LONGEST_RETRY_S = 10.0
-PACKETS_PER_TURN = 32  # then the loop's other work gets its turn
+PACKETS_PER_TURN = 128  # then the loop's other work gets its turn
 
 
 class BrokerError(Exception):

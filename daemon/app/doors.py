@@ -28,7 +28,7 @@ async def start_doors(
         routes.append(await _mcp_route(core, token))
     app = build_app(routes, token, core.clock, ready)
     await serve(app, config.http.host, config.http.port, stack)
-    live.close_with(stack)
+    live.follow(stack)
     await start_mqtt(core, chat, stack)
     return app
 

@@ -1,5 +1,6 @@
 import gc
 import signal
+import sys
 from pathlib import Path
 
 import click
@@ -27,6 +28,7 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
 
     gc.freeze()
     gc.enable()
+    sys.setswitchinterval(0.0001)  # each read or write of a socket waits this long for the planner's thread
     log_format = start_logging(verbose=verbose)
 
     def load() -> Config:

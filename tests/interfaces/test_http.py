@@ -2,13 +2,13 @@ import base64
 import json
 
 import pytest
-from tests.support.doors import MCP_TOKEN, TOKEN, open_doors
 
 from daemon.domain.events import Event
 from daemon.interfaces.http.server import PAGE
 from daemon.interfaces.rate import BURST
 from daemon.kernel.calls import Caller
 from daemon.kernel.functions import function
+from tests.support.doors import MCP_TOKEN, TOKEN, open_doors
 
 
 @pytest.fixture

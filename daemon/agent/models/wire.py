@@ -74,7 +74,8 @@ class Answer:
             buffer += chunk
             if streamed:
                 *lines, buffer = buffer.split(b"\n")
-                done = any([self._read_line(line) for line in lines]) or done
+                for line in lines:
+                    done = self._read_line(line) or done
         if streamed:
             done = self._read_line(buffer) or done
         else:

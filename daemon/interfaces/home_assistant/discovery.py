@@ -12,6 +12,7 @@ from daemon.interfaces.wire import dump
 from devices.contracts import Message
 
 GATHER_S = 1.0
+MOST_AT_ONCE = 5  # so that a large garage's plans hold up no command
 MOST_SLOTS = 96  # Home Assistant records no attributes beyond 16 KiB
 
 
@@ -24,7 +25,7 @@ class Discovery:
             devices |= charger_devices(self._base, name, config.home.currency, has_cars=bool(config.cars))
         self._messages = {self._topic(key): dump(device) for key, device in devices.items()}
         self._plans: dict[str, str] = {}
-        self._stale: set[str] = set()
+        self._stale: dict[str, None] = {}  # in order of waiting
         self._timer: Timer | None = None
 
     def open(self, stack: AsyncExitStack) -> None:
@@ -59,13 +60,14 @@ class Discovery:
             self._core.link.publish(message.topic, "", retain=True)
 
     def _note(self, name: str) -> None:
-        self._stale.add(name)
+        self._stale[name] = None
         self._timer = self._timer or self._core.clock.call_later(GATHER_S, self._publish_plans)
 
     def _publish_plans(self) -> None:
-        core, names = self._core, sorted(self._stale)
-        self._timer, self._stale = None, set()
+        core, names = self._core, list(self._stale)[:MOST_AT_ONCE]
+        self._timer = core.clock.call_later(GATHER_S, self._publish_plans) if len(self._stale) > len(names) else None
         for name in names:
+            del self._stale[name]
             plan = core.charging.plan(name)
             text = dump(jsonable(replace(plan, slots=plan.slots[:MOST_SLOTS]), core.config.home.timezone))
             if text != self._plans.get(name) and core.link.publish(

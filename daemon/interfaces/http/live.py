@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import deque
-from contextlib import AsyncExitStack, ExitStack, suppress
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from typing import Any
 
 from aiohttp import web
@@ -52,50 +53,79 @@ def state_of(core: Core) -> Any:
     return jsonable(state, home.timezone)
 
 
+@dataclass(eq=False, slots=True)
+class _Reader:
+    due: asyncio.Event = field(default_factory=asyncio.Event)
+    unsent: deque[bytes] = field(default_factory=lambda: deque(maxlen=MOST_UNSENT_EVENTS))
+
+
 class Live:
+    """All streams are woken together, and share one rendering of the state."""
+
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._streams: set[asyncio.Event] = set()
+        self._readers: set[_Reader] = set()
+        self._rendered: bytes | None = None
+        self._pause: asyncio.TimerHandle | None = None
         self._closing = False
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/api/state", self._state), web.get("/api/events", self._events, allow_head=False)]
 
-    def close_with(self, stack: AsyncExitStack) -> None:
+    def follow(self, stack: AsyncExitStack) -> None:
+        core = self._core
         stack.callback(self._close)
+        stack.callback(core.events.listen(self._pass_on))
+        stack.callback(core.link.on_connection(self._note))
+        for signal in core.charging.changed, core.kernel.approvals.asked, core.kernel.approvals.answered:
+            stack.callback(signal.listen(self._note))
 
     def _close(self) -> None:
         self._closing = True
-        for news in self._streams:
-            news.set()
+        self._wake()
+
+    def _pass_on(self, event: Event) -> None:
+        if self._readers:
+            rendered = server_event("event", jsonable(event, self._core.config.home.timezone))
+            for reader in self._readers:
+                reader.unsent.append(rendered)
+            self._note()
+
+    def _note(self, _: object = None) -> None:
+        if self._readers and self._pause is None:
+            pause_s = max(PAUSE_S, PAUSE_PER_CHARGER_S * len(self._core.config.chargers))
+            self._pause = asyncio.get_running_loop().call_later(pause_s, self._wake)
+
+    def _wake(self) -> None:
+        if self._pause:
+            self._pause.cancel()
+        self._pause = self._rendered = None
+        for reader in self._readers:
+            reader.due.set()
 
     async def _state(self, _: web.Request) -> web.Response:
         return reply(state_of(self._core))
 
     async def _events(self, request: web.Request) -> web.StreamResponse:
-        if len(self._streams) >= MOST_STREAMS:
+        if len(self._readers) >= MOST_STREAMS:
             raise NightwattError(f"{MOST_STREAMS} event streams are open already.", code="rate_limited")
-        core, news = self._core, asyncio.Event()
-        unsent: deque[Event] = deque(maxlen=MOST_UNSENT_EVENTS)
-        with ExitStack() as listening:
-            self._streams.add(news)
-            listening.callback(self._streams.discard, news)
-            listening.callback(core.events.listen(unsent.append))
-            listening.callback(core.link.on_connection(lambda _: news.set()))
-            for signal in (
-                core.events,
-                core.charging.changed,
-                core.kernel.approvals.asked,
-                core.kernel.approvals.answered,
-            ):
-                listening.callback(signal.listen(lambda _: news.set()))
+        self._readers.add(reader := _Reader())
+        try:
             stream = await open_stream(request, "text/event-stream")
+            self._rendered = None  # a newcomer starts from the present
             while not self._closing:
-                news.clear()
-                events = [server_event("event", jsonable(event, core.config.home.timezone)) for event in unsent]
-                unsent.clear()
-                await stream.write(b"".join([*events, server_event("state", state_of(core))]))
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(news.wait(), HEARTBEAT_S)
-                await asyncio.sleep(max(PAUSE_S, PAUSE_PER_CHARGER_S * len(core.config.chargers)))
+                await stream.write(self._take(reader))
+                try:
+                    await asyncio.wait_for(reader.due.wait(), HEARTBEAT_S)
+                except TimeoutError:
+                    self._wake()
+        finally:
+            self._readers.discard(reader)
         return stream
+
+    def _take(self, reader: _Reader) -> bytes:
+        self._rendered = self._rendered or server_event("state", state_of(self._core))
+        news = b"".join([*reader.unsent, self._rendered])
+        reader.unsent.clear()
+        reader.due.clear()
+        return news
