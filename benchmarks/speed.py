@@ -74,7 +74,7 @@ def main():
     one = run("daemon_speed", "--home-assistant", options.peers / "ha")
     many = run("daemon_speed", "--chargers", 100, "--count", 100, "--flood-s", options.flood_s)
     history = run("daemon_history")
-    planner = run("planner_speed", peer_python(options.peers, "emhass"))
+    planner = run("planner_speed", "--emhass-python", peer_python(options.peers, "emhass"))
     run("agent_semantic_kernel", peer_python(options.peers, "sk"))
     run("overload")
     print("\n| | nightwatt | Peer | Target |\n|---|---|---|---|")

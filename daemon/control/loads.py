@@ -165,6 +165,8 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
     if not shows_overload(name, meter, supply):  # an overload gets no benefit of the doubt
         if time < memory.started_at + STARTING_S and any(not s.is_read or s.state.reachable is None for s in seats):
             return None
+        if last is None and any(traces[seat.wiring.name].raised_at >= meter.read_at for seat in seats):
+            return None  # it has waited, and does not show what has started since
         risen_a = [a - b for a, b in zip(at_worst, last.latest, strict=True)] if last and meter.currents_a else None
         draws = [_expected(draw, traces[draw.seat.wiring.name], risen_a, time) for draw in draws]
         figures = _less_chargers(meter, draws, hidden_kw, voltage)

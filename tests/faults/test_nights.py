@@ -4,8 +4,10 @@ from tests.faults.planted import BUGS
 from tests.faults.player import play
 from tests.faults.script import seeds_for
 
+RARE = {55: "a meter's reading waits through a restart, and a car starts meanwhile"}
 
-@pytest.mark.parametrize("seed", seeds_for(20))
+
+@pytest.mark.parametrize("seed", [*seeds_for(20), *RARE])
 def test_no_invariant_is_broken(seed):
     assert play(seed).violations == [], f"python -m tests.faults --replay {seed}"
 
