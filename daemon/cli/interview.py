@@ -17,8 +17,8 @@ from daemon.control.config import CarConfig, ChargerConfig, HomeConfig, MeterCon
 from daemon.domain.errors import NightwattError
 from daemon.domain.times import parse_zone
 from daemon.domain.validation import describe_invalid
-from daemon.tariffs.config import TariffConfig
-from daemon.tariffs.preset import load_preset, preset_names
+from daemon.tariffs.config import TariffConfig, usual_currency
+from daemon.tariffs.preset import preset_names
 from daemon.tariffs.window import Hours, WindowConfig
 from devices.config import MqttConfig
 from devices.profile import Kind
@@ -33,7 +33,6 @@ FEED_QUESTIONS = {
     "comed": (),
     **dict.fromkeys(("awattar", "nordpool", "energidataservice", "energy-charts"), ("area",)),
 }
-FEED_CURRENCY = {"octopus": "GBP", "comed": "USD", "energidataservice": "DKK"}
 SPLIT_PHASE_CURRENCIES = ("USD", "CAD")
 
 
@@ -184,7 +183,7 @@ class Interview:
 
     def _home(self, tariff: Table) -> Table:
         preset, feed = str(tariff.values.get("preset")), str(tariff.values.get("feed"))
-        usual = load_preset(preset).currency if preset in preset_names() else FEED_CURRENCY.get(feed, "EUR")
+        usual = usual_currency(preset if preset in preset_names() else None, feed) or "EUR"
         zone = self._answer("timezone", "The home's time zone, such as Europe/Berlin", _zone, offer=_host_zone())
         currency = self._answer("currency", "Currency", default=usual).upper()
         values = {

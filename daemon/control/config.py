@@ -12,7 +12,7 @@ from daemon.control.views import Mode
 from daemon.domain.section import Percent, Section, TimeOfDay, Zone
 from daemon.domain.validation import nearest
 from daemon.planning.model import DEFAULT_MARGIN_MIN
-from daemon.tariffs.config import TariffConfig
+from daemon.tariffs.config import TariffConfig, usual_currency
 from daemon.tariffs.forecast_config import ForecastConfig
 from devices.config import ChargerDeviceConfig, DeviceConfig
 from devices.topics import is_plain_topic
@@ -29,6 +29,12 @@ def _topic_level(name: str) -> str:
     return name
 
 
+def _currency_code(code: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise ValueError("it must be a code of three letters, such as EUR, GBP or USD")
+    return code.upper()
+
+
 def _line_name(value: object) -> object:
     return f"L{str(value).strip().upper().removeprefix('L')}"
 
@@ -41,8 +47,8 @@ Kilowatts = Annotated[float, Field(gt=0, le=2000)]
 class HomeConfig(Section):
     timezone: Zone
     """The home's zone, such as `Europe/Berlin`. The computer's own is never used."""
-    currency: Annotated[str, Field(pattern=r"^[A-Za-z]{3}$"), AfterValidator(str.upper)] = "EUR"
-    """The currency of all prices, as three letters."""
+    currency: Annotated[str, AfterValidator(_currency_code)] = "EUR"
+    """The currency of all prices, as three letters. A preset, or a feed of one country, brings its own default."""
     voltage: float = Field(default=230, ge=100, le=277)
     """Per phase."""
     fuse_a: Amps | None = None
@@ -215,6 +221,13 @@ class SiteConfig(Section):
             seen.add(name)
             yield name
             name = self.circuits[name].parent
+
+    @model_validator(mode="after")
+    def _currency_follows_the_tariff(self) -> Self:
+        usual = usual_currency(self.tariff.preset, self.tariff.feed)
+        if not usual or self.home.stated_currency or "exchange_rate" in self.tariff.model_fields_set:
+            return self
+        return self.model_copy(update={"home": self.home.model_copy(update={"currency": usual})})
 
     @model_validator(mode="after")
     def _names_lead_somewhere(self) -> Self:

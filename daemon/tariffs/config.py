@@ -18,6 +18,7 @@ FeedName = Literal[
     "octopus", "awattar", "nordpool", "entsoe", "energidataservice", "energy-charts", "tibber", "comed",
     "url", "file", "mqtt", "home-assistant",
 ]  # fmt: skip
+_FEED_CURRENCY: dict[str | None, str] = {"octopus": "GBP", "comed": "USD", "energidataservice": "DKK"}
 _LAYOUT = {"area", "unit", "list_path", "start_key", "end_key", "price_key"}
 # For each feed: the keys that it needs, and those that it may have.
 _FEED_KEYS: dict[str | None, tuple[set[str], set[str]]] = {
@@ -37,6 +38,10 @@ _FEED_KEYS: dict[str | None, tuple[set[str], set[str]]] = {
 }
 _SOURCE_KEYS = sorted({key for needed, allowed in _FEED_KEYS.values() for key in needed | allowed})
 _PRESET_KEYS = ("off_peak_price", "off_peak_hours", "prices")
+
+
+def usual_currency(preset: str | None, feed: str | None) -> str | None:
+    return load_preset(preset).currency if preset else _FEED_CURRENCY.get(feed)
 
 
 def _web_address(url: SecretStr) -> SecretStr:

@@ -39,6 +39,20 @@ def test_values_as_people_type_them(load):
 
 
 @pytest.mark.parametrize(
+    ("home", "tariff", "currency"),
+    [
+        ("", 'preset = "pseg-ev"', "USD"),
+        ("", 'feed = "octopus"\nproduct = "AGILE-24-10-01"\narea = "J"', "GBP"),
+        ("", 'feed = "comed"\nexchange_rate = 0.9', "EUR"),
+        ('currency = "CAD"', 'preset = "pseg-ev"', "CAD"),
+        ("", "price = 0.3", "EUR"),
+    ],
+)
+def test_the_currency_follows_the_tariff_unless_it_is_stated(load, home, tariff, currency):
+    assert load(f'[home]\ntimezone = "UTC"\n{home}\n[tariff]\n{tariff}').home.currency == currency
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         (PLAIN + "max_curent_a = 32", "'chargers.garage.max_curent_a' .the nearest valid one is 'max_current_a'"),
@@ -57,8 +71,9 @@ def test_values_as_people_type_them(load):
         (PLAIN + '[mqtt]\npassword = { env = "UNSET_HERE" }', "mqtt.password: the environment variable UNSET_HERE"),
         (PLAIN + "[plugins.x]\ny = " + "[" * 5000, "nested too deeply"),
         (PLAIN + "#" * (1 << 20), "limit of 1 MiB"),
+        (PLAIN.replace("EUR", "€"), "home.currency.*three letters"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_mistake_is_named(load, text, cause):
     with pytest.raises(NightwattError, match=cause):
