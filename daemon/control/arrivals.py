@@ -147,9 +147,10 @@ def _presumed_end(site: Site, bay: Bay, stay: Stay, now: datetime) -> datetime |
         usual = next_time_of_day(site.config.home.departure, stay.seen, site.zone)
         if now > min(usual, stay.ends or usual):
             return stay.seen
-    if bay.plugged is None:
+    if bay.plugged is None and not bay.wiring.abilities.senses_plug:
         drawing = is_drawing(bay.state)
-        has_come_back = (stay.intake.done and drawing) or any(car.has_arrived for car in bay.cars)
+        cars = cars_for(site, bay, site.wishes)  # `bay.cars` is from when the car was still away
+        has_come_back = (stay.intake.done and drawing) or any(car.has_arrived for car in cars)
         if has_come_back or (stay.ends is not None and now >= stay.ends + LEAVING and not drawing):
             return now
     return None

@@ -9,7 +9,7 @@ from daemon.control.draw import Offer, is_drawing
 from daemon.control.habits import Habits
 from daemon.control.metering import Odometer
 from daemon.control.snapshot import Trace
-from daemon.control.stay import Stay
+from daemon.control.stay import LateCount, Stay
 from daemon.control.wiring import Wiring
 from daemon.control.wishes import Mark, Owner
 from daemon.domain.prices import Tariff
@@ -17,6 +17,8 @@ from devices.contracts import Charger, ChargerState
 
 READING_S = 3.0  # for a charger's other reports to follow its first
 LATE_COUNT_KWH = 1.0
+UNSEEN_KWH = 0.2  # more than a counter's step
+MOST_LATE_COUNTS = 5
 LONG_GAP = timedelta(minutes=10)
 
 
@@ -59,17 +61,23 @@ class Bay:
         before, before_time = self._accounted or (now, time)
         self._accounted = now, time
         flowed_kwh, counted_at = self._flowing_kw * (time - before_time) / 3600, odometer.counter_at
-        kwh = odometer.advance(flowed_kwh, state.energy_total_kwh, now, wiring.kw(wiring.max_a, wiring.phases))
+        most_kw = wiring.kw(wiring.max_a, wiring.phases)
+        kwh = odometer.advance(flowed_kwh, state.energy_total_kwh, now, most_kw)
+        if counted_at is None and odometer.counter_at:
+            self.saved_kwh = math.inf  # without the first count on disk, what flows after a crash would be lost
         if kwh:
             if flowed_kwh or self._rate is None or kwh > LATE_COUNT_KWH:
                 slot = tariff.at(before)
                 self._rate = slot.price + solar_share * (slot.export_price - slot.price), solar_share
             price, solar_share = self._rate  # a late correction belongs to the energy that it corrects
-            if counted_at and kwh > flowed_kwh + LATE_COUNT_KWH and now - counted_at > LONG_GAP:
+            if counted_at and kwh > flowed_kwh + LATE_COUNT_KWH and abs(now - counted_at) > LONG_GAP:
                 price, solar_share = self._price_while_away(tariff, max(counted_at, now - timedelta(days=7)), kwh), 0.0
             odometer.total_cost += kwh * price
             if self.stay:
                 self.stay.book(kwh, price, solar_share)
+                if counted_at and (late_kwh := kwh - flowed_kwh) > UNSEEN_KWH:
+                    late = LateCount(counted_at, now, late_kwh, most_kw)
+                    self.stay.late_counts = [*self.stay.late_counts, late][-MOST_LATE_COUNTS:]
             elif self.plugged is not False and kwh > 0:
                 self._early.append((kwh, price, solar_share))
         if self.plugged is False:

@@ -71,7 +71,7 @@ class KnownCar:
             if self.state.battery_read_at is not None and self.state.battery_read_at >= since:
                 stay.readings[self.name] = stay.first_readings[self.name] = Reading(percent, now, stay.mark)
         elif self.has_news:
-            behind = last.percent + stay.kwh_since(last.mark) / self.kwh_per_percent - percent
+            behind = last.percent + stay.kwh_after(last) / self.kwh_per_percent - percent
             is_noise = behind < 1 and percent == last.percent if drawing else 0 <= behind <= JITTER_PERCENT
             if not is_noise:
                 stay.readings[self.name] = Reading(percent, now, stay.mark)
@@ -82,7 +82,7 @@ class KnownCar:
             told = None
         newest = told if told and told.at >= ((reported.at if reported else self.gauge.at) or told.at) else reported
         if newest:
-            gain = stay.kwh_since(newest.mark) / self.kwh_per_percent if stay else 0.0
+            gain = stay.kwh_after(newest) / self.kwh_per_percent if stay else 0.0
             percent = min(100.0, newest.percent + max(0.0, gain - (CAUTION_PERCENT if newest is reported else 0)))
             return Battery(percent, percent, proven=True, guessed=False, exact=gain < 1)
         gain = stay.kwh / self.kwh_per_percent if stay else 0.0

@@ -66,6 +66,7 @@ class Situation:
     stay: Stay | None
     car: KnownCar | None
     habits: Habits
+    senses_plug: bool = True
 
     def demand(self, wishes: Wishes, now: datetime, *, trust_clock: bool = True) -> Demand:
         car, config = self.car, self.site.chargers[self.charger]
@@ -129,8 +130,8 @@ class Situation:
         return _rounded(self._usual_left_kwh)  # an old reading cannot mean done
 
     def _need_kwh(self, level: Level, battery: Battery | None) -> float:
-        # A car that has stopped by itself is full, unless its battery says otherwise.
-        if self._is_done and not (level.percent is not None and battery and battery.proven):
+        # A car that has stopped by itself is full, unless its battery says otherwise or it may have driven off unseen.
+        if self._is_done and self.senses_plug and not (level.percent is not None and battery and battery.proven):
             return 0.0
         return self.missing_kwh(level, battery)
 

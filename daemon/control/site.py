@@ -110,7 +110,8 @@ class Site:
     def situation(self, bay: Bay, car: KnownCar | None, *, absent: bool = False) -> Situation:
         habits, on_windows = car.habits if car else bay.habits, self.tariff.kind == "windows"
         stay = None if absent else bay.stay
-        return Situation(self.config, self.supply.has_solar, on_windows, bay.name, stay, car, habits)
+        senses_plug = bay.wiring.abilities.senses_plug
+        return Situation(self.config, self.supply.has_solar, on_windows, bay.name, stay, car, habits, senses_plug)
 
     def seat(self, bay: Bay, cars: list[KnownCar], wishes: Wishes, now: datetime) -> Seat:
         """Of several possible cars, the needier."""

@@ -13,6 +13,20 @@ class Awaited:
     level: Level
 
 
+@dataclass(frozen=True, slots=True)
+class LateCount:
+    """Energy that flowed unseen, and showed only when the charger's counter was heard again."""
+
+    since: datetime
+    until: datetime
+    kwh: float
+    most_kw: float
+
+    def most_kwh_before(self, moment: datetime) -> float:
+        hours = (moment - self.since).total_seconds() / 3600
+        return min(self.kwh, self.most_kw * hours) if self.since < moment <= self.until else 0.0
+
+
 @dataclass(slots=True)
 class Stay:
     began: datetime
@@ -26,6 +40,7 @@ class Stay:
     intake: Intake = field(default_factory=Intake)
     awaited: Awaited | None = None  # the next goal
     ends: datetime | None = None  # where no plug tells: the next departure
+    late_counts: list[LateCount] = field(default_factory=list)
 
     @property
     def mark(self) -> Mark:
@@ -38,3 +53,7 @@ class Stay:
 
     def kwh_since(self, mark: Mark | None) -> float:
         return self.kwh - mark.kwh if mark and mark.began == self.began else self.kwh
+
+    def kwh_after(self, reading: Reading) -> float:
+        """A reading from a gap in the count may already show that gap's energy, which must not count twice."""
+        return self.kwh_since(reading.mark) - sum(late.most_kwh_before(reading.at) for late in self.late_counts)

@@ -106,3 +106,14 @@ async def test_a_days_outage_shows_once_the_clock_is_set(slow_home):
         await home.advance(minutes=1)
         home.clock.jump(timedelta(hours=13))
         assert await energy_between(home, None, "07:00") == pytest.approx(10, abs=0.1)
+
+
+async def test_a_plug_that_is_not_reported_yet_does_not_end_a_long_stay(slow_home):
+    async with slow_home(NIGHT + GARAGE.replace("go-e", "openevse", 1)) as home:
+        await home.plug_in(90)
+        await home.advance(hours=18)
+        kwh = home.status().stay_kwh
+        await home.crash()
+        await home.start()
+        await home.advance(hours=1)
+        assert home.status().stay_kwh == kwh > 1

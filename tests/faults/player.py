@@ -187,7 +187,7 @@ class Player(logging.Handler):
         stall.unseen_kwh += stall.pending_kwh
         stall.stay_kwh = stall.unasked_kwh = 0.0
         if stall.goal:
-            stall.goal.taken_kwh = stall.goal.lately_kwh = 0.0
+            stall.goal.lately_kwh = 0.0
         if stall.order:
             stall.order.is_binding = False
         self._report(stall)

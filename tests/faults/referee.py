@@ -20,6 +20,7 @@ SLACK_KWH = 0.3
 READING_PERCENT = 1.5
 USUAL_KWH = 15.0
 ASSUMED_PERCENT = 20
+PLUG_FORGETS_AT = 10  # o'clock; a plug cannot tell whether the car has been out since the morning
 WARNINGS = {"goal_at_risk", "car_asleep", "charger_unreachable", "not_plugged_in", "message"}
 
 
@@ -124,9 +125,9 @@ class Referee:
         booked_kwh, cost = (sum(charge[key] for charge in charges) for key in ("energy_kwh", "cost"))
         # The total never falls, so it keeps what was assumed of a charger before its silence was noticed.
         lead_kwh = stall.place.kw(math.inf) * SILENT_ROUNDS * self.script.report_s / 3600
-        if not -SLACK_KWH <= total_kwh - stall.kwh <= SLACK_KWH + lead_kwh:
+        if not -SLACK_KWH - stall.early_kwh <= total_kwh - stall.kwh <= SLACK_KWH + lead_kwh:
             self.fail("energy", f"{name} gave {stall.kwh:.2f} kWh, and its total says {total_kwh:.2f}")
-        if not -SLACK_KWH <= stall.kwh - booked_kwh <= SLACK_KWH + stall.unseen_kwh:
+        if not -SLACK_KWH <= stall.kwh - booked_kwh <= SLACK_KWH + stall.unseen_kwh + stall.early_kwh:
             self.fail("energy", f"{name} gave {stall.kwh:.2f} kWh, and its charges add up to {booked_kwh:.2f}")
         if self.script.tariff != "dynamic" and abs(cost - stall.cost) > 0.1 + 0.3 * stall.unwatched_kwh:
             self.fail("energy", f"the energy of {name} cost {stall.cost:.2f}, and its charges add up to {cost:.2f}")
@@ -147,6 +148,8 @@ class Stall:
         self.kwh = self.cost = self.stay_kwh = self.unasked_kwh = 0.0
         self.unwatched_kwh = 0.0  # it flowed during an outage
         self.unseen_kwh = 0.0  # of that, what was still unreported when the car left
+        self.early_kwh = 0.0  # it flowed before the daemon could have read the counter for the first time
+        self._was_read = False
         self.pending_kwh = 0.0
         self.commanded_a = 0.0
         self._at, self._counter_kwh, self._offered_a = referee.now, self.charger.energy_kwh, self.charger.offered_a
@@ -200,6 +203,8 @@ class Stall:
             self._follow_goal(self.goal, start, end, calm_s)
 
     def _book(self, kwh, calm_kwh, calm_s, start):
+        self._was_read |= calm_s > 1
+        self.early_kwh += kwh * (not self._was_read)
         self.kwh += kwh
         self.stay_kwh += kwh
         self.cost += kwh * self.script.price(start)
@@ -208,6 +213,10 @@ class Stall:
         if self.goal:
             self.goal.taken_kwh += kwh
             self.goal.lately_kwh += calm_kwh
+            if calm_s and not self.vehicle.at_home:  # a trip that nobody could see does not start the count again
+                self.goal.taken_kwh = 0.0
+        if self.place.is_plug and not self.place.has_feed and start.astimezone(ZONE).hour == PLUG_FORGETS_AT:
+            self.is_read = False
         if self.order:
             self.order.left_kwh -= kwh
             if self.order.kind == "start" and (self.order.left_kwh < SLACK_KWH or self.vehicle.room_kwh < 1e-6):
@@ -255,6 +264,7 @@ class Stall:
             self.referee.fail("orders", f"{self.name} took {kwh:.2f} kWh in spite of '{word}'")
         has_supply = not self.script.has_meter and not any(other.charger.offered_a for other in self._rivals)
         is_wanted = word in ("start", "now") and self.vehicle.plugged and self.vehicle.room_kwh > 1
+        is_wanted &= not (self.vehicle.asleep and self._rivals)  # it lends its share to a car that takes it
         if is_wanted and has_supply and not self._offered_a and calm_s > REACTION_S + 120 * bool(self._rivals):
             self.referee.fail("orders", f"{self.name} is off in spite of '{word}'")
 

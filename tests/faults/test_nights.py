@@ -4,7 +4,13 @@ from tests.faults.planted import BUGS
 from tests.faults.player import play
 from tests.faults.script import seeds_for
 
-RARE = {55: "a meter's reading waits through a restart, and a car starts meanwhile"}
+RARE = {
+    55: "a meter's reading waits through a restart, and a car starts meanwhile",
+    295: "energy from before a crash is counted under a wrong clock",
+    389: "a car on a smart plug leaves and comes back emptier",
+    436: "a battery reading comes before the count of the energy that it shows",
+    749: "a car on a smart plug leaves in the middle of a charge",
+}
 
 
 @pytest.mark.parametrize("seed", [*seeds_for(20), *RARE])
