@@ -19,6 +19,7 @@ READING_S = 1.0  # for the rest of a device's settings to follow its first messa
 UPSET_S = 15.0  # for settings to move by themselves after a plug-in, an unplugging or a reboot
 EXPLANATION_S = 3.0  # for news of such an event to follow the change that it caused
 DEFIANCE_S = 60.0  # for a car to follow a setting that the charger has accepted
+REMINDER_S = 600.0  # while nothing flows; a lost stop's echo and a lost start leave a read-back that only seems right
 DRAWING_KW = 0.2
 LEAST_CURRENT_A = 6.0
 CURRENT_TOLERANCE_A = 2.0
@@ -121,6 +122,7 @@ class Reconciler(Watched[ChargerState]):
         """Most reports are a new power or energy from a charger that does as it was told, and need no thought."""
         goal, before = self._met_goal, self._reported
         same_standing = state.reachable is before.reachable and state.plugged is before.plugged
+        same_standing &= state.charging is before.charging
         return goal is not None and same_standing and not (goal and self._defies(goal, state))
 
     def _excuse_changes(self, *, retry: bool) -> None:
@@ -212,6 +214,9 @@ class Reconciler(Watched[ChargerState]):
         if part == "phases":
             return math.inf
         due = math.inf if self._reported.manual_override else max(sent_at, self._defied_at) + DEFIANCE_S
+        may_be_off = self._reported.plugged is not False and not (self._reported.charging or habits.is_car)
+        if part == "enabled" and value and may_be_off and sent_at > -math.inf and not self._reported.manual_override:
+            due = min(due, sent_at + REMINDER_S)
         if habits.keep_alive_s and part == "enabled" and (value or habits.keep_alive_while_off):
             return min(due, sent_at + habits.keep_alive_s)
         return due

@@ -23,6 +23,9 @@ LEAST_CHARGE_KWH = 0.01
 
 
 def follow_stay(site: Site, bay: Bay, now: datetime, time: float) -> None:
+    if bay.state.reachable is False and bay.stay and _has_arrived(site, bay):
+        _end(site, bay, bay.stay.seen, is_seen=False)
+        bay.since = time
     if bay.state.reachable is False or time < bay.read_at:
         return
     if bay.plugged is False:
@@ -83,6 +86,8 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
     if wish.stop_at and not demand.stop_kwh:
         wish = replace(wish, stop_at=None, order=Order("stop", wish.stop_at.until))
     elif demand.order and demand.order.kind == "start":
+        if demand.order != bay.order and not bay.wiring.abilities.senses_plug:  # the car may be about to come
+            bay.order, stay.intake.done, bay.offer.was_taken = demand.order, False, False
         is_done = stay.intake.done and bay.offer.quiet_s(site.clock.time()) >= QUIET_S
         if is_done or not demand.order_kwh:
             wish = replace(wish, order=None)
@@ -145,15 +150,21 @@ def _presumed_end(site: Site, bay: Bay, stay: Stay, now: datetime) -> datetime |
         return None
     if now - stay.seen > LONG_ABSENCE:
         usual = next_time_of_day(site.config.home.departure, stay.seen, site.zone)
-        if now > min(usual, stay.ends or usual):
+        if now > (min(usual, stay.ends) if stay.ends and stay.ends > stay.seen else usual):
             return stay.seen
     if bay.plugged is None and not bay.wiring.abilities.senses_plug:
         drawing = is_drawing(bay.state)
-        cars = cars_for(site, bay, site.wishes)  # `bay.cars` is from when the car was still away
-        has_come_back = (stay.intake.done and drawing) or any(car.has_arrived for car in cars)
-        if has_come_back or (stay.ends is not None and now >= stay.ends + LEAVING and not drawing):
+        has_come_back = (stay.intake.done and drawing) or _has_arrived(site, bay)
+        car = site.cars.get(stay.car or "")
+        is_still_here = car and car.state.at_home and car.state.reachable is not False
+        has_left = stay.ends is not None and now >= stay.ends + LEAVING and not (drawing or is_still_here)
+        if has_come_back or has_left:
             return now
     return None
+
+
+def _has_arrived(site: Site, bay: Bay) -> bool:
+    return any(car.has_arrived for car in cars_for(site, bay, site.wishes))  # `bay.cars` is from while it was away
 
 
 def _end(site: Site, bay: Bay, at: datetime, *, is_seen: bool) -> None:

@@ -9,16 +9,16 @@ from daemon.control.draw import Offer, is_drawing
 from daemon.control.habits import Habits
 from daemon.control.metering import Odometer
 from daemon.control.snapshot import Trace
-from daemon.control.stay import LateCount, Stay
+from daemon.control.stay import Stay
 from daemon.control.wiring import Wiring
-from daemon.control.wishes import Mark, Owner
+from daemon.control.wishes import Mark, Order, Owner
 from daemon.domain.prices import Tariff
 from devices.contracts import Charger, ChargerState
 
 READING_S = 3.0  # for a charger's other reports to follow its first
 LATE_COUNT_KWH = 1.0
 UNSEEN_KWH = 0.2  # more than a counter's step
-MOST_LATE_COUNTS = 5
+CAUGHT_UP_S = 120.0  # for a charger that is back to have sent its counter
 LONG_GAP = timedelta(minutes=10)
 
 
@@ -34,12 +34,14 @@ class Bay:
         self.since = -math.inf  # the stay's monotonic start, unless the car was there before us
         self.read_at = math.inf
         self.was_empty = False
+        self.order: Order | None = None  # the latest start order
         self.wakes = 0
         self.has_asked = False  # for a battery reading
         self.saved_kwh = odometer.best_kwh
         self.last_seen = (stay.began, stay.seen) if stay else None  # before the start
         self._early: list[tuple[float, float, float]] = []  # what a car took before its stay was known of
         self._flowing_kw = 0.0
+        self._reachable_since = math.inf
         self._rate: tuple[float, float] | None = None
         self._accounted: tuple[datetime, float] | None = None
 
@@ -76,13 +78,15 @@ class Bay:
             if self.stay:
                 self.stay.book(kwh, price, solar_share)
                 if counted_at and (late_kwh := kwh - flowed_kwh) > UNSEEN_KWH:
-                    late = LateCount(counted_at, now, late_kwh, most_kw)
-                    self.stay.late_counts = [*self.stay.late_counts, late][-MOST_LATE_COUNTS:]
+                    self.stay.note_late_count(counted_at, now, late_kwh, most_kw)
             elif self.plugged is not False and kwh > 0:
                 self._early.append((kwh, price, solar_share))
         if self.plugged is False:
             self._early.clear()
         self.expect(trace)
+        self._reachable_since = min(self._reachable_since, time) if state.reachable else math.inf
+        if self.stay and not self._flowing_kw and time > self._reachable_since + CAUGHT_UP_S:
+            self.stay.idle_at = now
 
     def begin(self, stay: Stay) -> None:
         self.stay, self.offer, self.wakes, self.has_asked = stay, Offer(), 0, False

@@ -32,6 +32,7 @@ class Gauge:
 
     percent: float | None = None
     at: datetime | None = None  # None if it came as a retained message
+    heard: Reading | None = None  # where the count of a stay stood when it came
 
 
 class KnownCar:
@@ -67,6 +68,8 @@ class KnownCar:
         percent, last = self.gauge.percent, stay.readings.get(self.name)
         if percent is None:
             return
+        if self.has_news:
+            self.gauge.heard = Reading(percent, now, stay.mark)
         if last is None:
             if self.state.battery_read_at is not None and self.state.battery_read_at >= since:
                 stay.readings[self.name] = stay.first_readings[self.name] = Reading(percent, now, stay.mark)
@@ -85,7 +88,8 @@ class KnownCar:
             gain = stay.kwh_after(newest) / self.kwh_per_percent if stay else 0.0
             percent = min(100.0, newest.percent + max(0.0, gain - (CAUTION_PERCENT if newest is reported else 0)))
             return Battery(percent, percent, proven=True, guessed=False, exact=gain < 1)
-        gain = stay.kwh / self.kwh_per_percent if stay else 0.0
+        heard = self.gauge.heard
+        gain = max(0.0, stay.kwh_after(heard) if heard else stay.kwh) / self.kwh_per_percent if stay else 0.0
         if self.gauge.percent is None:
             return Battery(min(100.0, UNKNOWN_PERCENT + gain), None, proven=False, guessed=True)
         shown = min(100.0, self.gauge.percent + gain)

@@ -16,7 +16,7 @@ from daemon.control.requests import Forecasts
 from daemon.control.site import Site
 from daemon.control.snapshot import Alarm, Seat, Snapshot, Trace
 from daemon.control.solar import NightPrice
-from daemon.control.timekeeping import LatestTime
+from daemon.control.timekeeping import EARLIEST, LatestTime
 from daemon.control.wiring import MAIN, Wiring, is_metered
 from daemon.control.wishes import in_force
 from daemon.domain.clock import Timer
@@ -229,7 +229,8 @@ class Controller:
                 and wish.order.until < site.clock_watch.latest.at
             ):
                 site.set_wish(bay.owner, replace(wish, order=replace(wish.order, until=wish.order.until + jump)))
-            if bay.stay and bay.state.reachable:
+            # A stay that began with no date at all ends here, so that the next one is dated rightly.
+            if bay.stay and bay.state.reachable and bay.stay.began.year > EARLIEST.year:
                 bay.stay.seen = self._clock.now()
                 if bay.last_seen and bay.last_seen[0] == bay.stay.began and not site.clock_watch.has_settled:
                     # The first setting of the clock shows for how long the computer was off.

@@ -91,6 +91,7 @@ def _next_trace(seat: Seat, trace: Trace, want: Want, grant: Grant, sun: Sun, sn
         limited_by=grant.limited_by,
         set_point=_set_point(seat, want, current_a, snapshot),
         price=snapshot.slot.price,
+        planned_price=trace.planned_price if seat.is_replanning else snapshot.slot.price,
         raised_at=time if is_raised and not want.hands_off else trace.raised_at,
         lowered_at=time if current_a < trace.current_a or is_curbed else trace.lowered_at,
         paused_until=time + PAUSE_S if is_paused else trace.paused_until,

@@ -131,7 +131,7 @@ class Situation:
 
     def _need_kwh(self, level: Level, battery: Battery | None) -> float:
         # A car that has stopped by itself is full, unless its battery says otherwise or it may have driven off unseen.
-        if self._is_done and self.senses_plug and not (level.percent is not None and battery and battery.proven):
+        if self._is_done and self.senses_plug and not (battery and battery.proven):
             return 0.0
         return self.missing_kwh(level, battery)
 

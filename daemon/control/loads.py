@@ -159,20 +159,22 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
     hidden_kw = sum(max(0.0, snapshot.meters[source].power_kw or 0.0) for source in sources)
     seats = [seat for seat in snapshot.seats if name in seat.wiring.circuits]
     reported = [_reported(seat, traces[seat.wiring.name]) for seat in seats if seat.state.reachable]
-    draws = [_governed(draw, traces[draw.seat.wiring.name], time) for draw in reported]
+    draws = governed = [_governed(draw, traces[draw.seat.wiring.name], time) for draw in reported]
     at_worst = figures = _less_chargers(meter, draws, hidden_kw, voltage)
 
     if not shows_overload(name, meter, supply):  # an overload gets no benefit of the doubt
         if time < memory.started_at + STARTING_S and any(not s.is_read or s.state.reachable is None for s in seats):
             return None
-        if last is None and any(traces[seat.wiring.name].raised_at >= meter.read_at for seat in seats):
-            return None  # it has waited, and does not show what has started since
         risen_a = [a - b for a, b in zip(at_worst, last.latest, strict=True)] if last and meter.currents_a else None
         draws = [_expected(draw, traces[draw.seat.wiring.name], risen_a, time) for draw in draws]
         figures = _less_chargers(meter, draws, hidden_kw, voltage)
     is_unplaced = len(meter.currents_a or ()) > 1 and any(
         seat.wiring.first_line is None and min(currents_a) <= LEAST_A < max(currents_a) for seat, currents_a, _ in draws
     )
+    live_since = last.live_since if last and is_live(last, time, FRESH_S) else time
+    if time < live_since + LOST_S:  # the first readings may be older than a start that was made without any
+        shown = [d for d in governed if not time - LOST_S < traces[d.seat.wiring.name].raised_at <= live_since]
+        at_worst = _less_chargers(meter, shown, hidden_kw, voltage)
 
     if last is None or time >= last.round_ends + ROUND_S:
         rounds = figures, figures, time + ROUND_S
@@ -187,5 +189,6 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
         counted_a={draw.seat.wiring.name: max(draw.currents_a) for draw in draws},
         latest=figures,
         at_worst=at_worst,
+        live_since=live_since,
         unplaced_a=_over_a(name, meter, supply) if is_unplaced else (0.0, 0.0, 0.0),
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-STALE_H = 6.0  # a count may be this old when it is read, as a retained one after an outage
+STALE_H = 24.0  # a count may be this old when it is read, or the clock this far behind after a power cut
 
 
 @dataclass(slots=True)

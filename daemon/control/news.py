@@ -20,6 +20,7 @@ from daemon.store.logs import record_decision
 log = logging.getLogger(__name__)
 
 PATIENCE_S = 60.0  # with an outage, before the user hears of it
+HELD_REVIEW_S = 300.0
 DEAR = 3.0
 SOON = timedelta(hours=24)
 MOST_REMEMBERED = 2000
@@ -84,7 +85,19 @@ class Newsdesk:
         is_down = self._review_device(bay, seat, trace, time, alarm)
         nudge(site, bay, seat, time, alarm)
         self._review_charge(bay, seat, trace, seen)
-        basis = rule, seat.runs, demand.order, demand.limits, demand.departure, demand.car, demand.has_goal, is_down
+        # A car that the supply holds back falls behind although nothing changes.
+        held = trace.limited_by and demand.has_goal and time // HELD_REVIEW_S
+        basis = (
+            rule,
+            seat.runs,
+            demand.order,
+            demand.limits,
+            demand.departure,
+            demand.car,
+            demand.has_goal,
+            is_down,
+            held,
+        )
         is_settled = seat.is_read and not seat.is_replanning
         if is_settled and basis != seen.basis:
             seen.basis = basis

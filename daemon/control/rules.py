@@ -98,7 +98,7 @@ def _by_plan(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm:
         most_a = seat.wiring.max_a if bought_kw(run) >= seat.max_kw - 0.05 else current_a
         return Want("plan", current_a, most_a, seat.phases, Tier.NEEDED if demand.need_kwh else Tier.WELCOME)
     is_nearly_done = 0 < demand.need_kwh * 3600 <= FINISHING_S * (seat.state.power_kw or 0.0)
-    return trace.want if is_running and is_nearly_done and snapshot.slot.price <= trace.price else None
+    return trace.want if is_running and is_nearly_done and snapshot.slot.price <= trace.planned_price else None
 
 
 def _why_not(seat: Seat, snapshot: Snapshot, now: datetime) -> Rule:

@@ -56,7 +56,7 @@ def share(wants: Sequence[Want], snapshot: Snapshot, memory: Memory, alarm: Alar
             obedient.append(claim)
     # What the others are told must fit as well, for the moment at which they obey again.
     ranked = [*_share_by_rank(obedient, left), *_share_by_rank(out_of_reach, dict(rooms))]
-    if rising := [claim for claim in ranked if claim.current_a > _before_a(claim.want, claim.trace)]:
+    if rising := [claim for claim in ranked if claim.current_a > _before_a(claim.seat, claim.want, claim.trace)]:
         _wait_for_others_to_fall(claims, rising, _rooms(snapshot, memory, wary=True), memory, snapshot.time)
     return [Grant(c.current_a, c.limited_by if c.current_a < c.want.current_a else None) for c in claims]
 
@@ -121,7 +121,7 @@ def _claim(seat: Seat, want: Want, rooms: Rooms, snapshot: Snapshot, memory: Mem
             lost_at = (load.read_at if load else memory.started_at) + LOST_S
             alarm.by(lost_at)
             if not is_live(load, time, FRESH_S):
-                held_a = _before_a(want, trace) if time < lost_at else 0.0
+                held_a = _before_a(seat, want, trace) if time < lost_at else 0.0
                 cap_a, limited_by = min(cap_a, max(wiring.safe_a, held_a)), f"the silent meter {circuit.meter}"
             if load and time < lost_at and any(load.unplaced_a):
                 # Nobody knows whose cut would relieve the line, so each gives up all that is too much.
@@ -134,10 +134,14 @@ def _claim(seat: Seat, want: Want, rooms: Rooms, snapshot: Snapshot, memory: Mem
     return _Claim(seat, want, trace, weights, cap_a, limited_by, outranks_peak)
 
 
-def _before_a(want: Want, trace: Trace) -> float:
+def _before_a(seat: Seat, want: Want, trace: Trace) -> float:
     """What the charger has already, in the same phases."""
     if want.hands_off:
         return want.current_a
+    if trace.want.hands_off:  # an unread setting was counted at its worst, which is no reason to command that
+        state = seat.state
+        is_read = state.enabled and (state.current_limit_a or not seat.wiring.abilities.current_step_a)
+        trace = trace._replace(current_a=min(trace.current_a, state.current_limit_a or math.inf) if is_read else 0.0)
     return trace.current_a if trace.want.phases >= want.phases else 0.0
 
 
@@ -211,7 +215,7 @@ def _wait_for_others_to_fall(
     for claim in rising:
         weights, held_a = occupied[claim.seat.wiring.name]
         _take(free, weights, -held_a)
-        claim.current_a = max(_before_a(claim.want, claim.trace), _fitting(claim, free, claim.current_a))
+        claim.current_a = max(_before_a(claim.seat, claim.want, claim.trace), _fitting(claim, free, claim.current_a))
         taken = {bound: weight * held_a for bound, weight in weights}
         for bound, weight in claim.weights:
             taken[bound] = max(taken.get(bound, 0.0), weight * claim.current_a)

@@ -106,6 +106,7 @@ class Trace(NamedTuple):
     limited_by: str | None = None
     set_point: SetPoint | None = None
     price: float = 0.0
+    planned_price: float = 0.0  # as of the last decision that had a plan to go by
     raised_at: float = -math.inf
     lowered_at: float = -math.inf
     paused_until: float = -math.inf  # after a stop for safety
@@ -133,6 +134,7 @@ class Load(NamedTuple):
     latest: tuple[float, ...]
     at_worst: tuple[float, ...]  # in this reading, if no charger has followed its last rise yet
     unplaced_a: tuple[float, ...]  # the overload on each line, while a car draws on lines that are not known
+    live_since: float  # with no gap in the readings
 
 
 class Memory(NamedTuple):

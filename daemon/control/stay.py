@@ -6,6 +6,8 @@ from datetime import datetime
 from daemon.control.draw import Intake
 from daemon.control.wishes import Level, Mark, Reading
 
+MOST_LATE_COUNTS = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Awaited:
@@ -19,12 +21,17 @@ class LateCount:
 
     since: datetime
     until: datetime
+    after_kwh: float  # of the stay
     kwh: float
     most_kw: float
 
-    def most_kwh_before(self, moment: datetime) -> float:
-        hours = (moment - self.since).total_seconds() / 3600
-        return min(self.kwh, self.most_kw * hours) if self.since < moment <= self.until else 0.0
+    def most_kwh_before(self, at: datetime, stay_kwh: float) -> float:
+        """Of a moment at which the stay's count stood at `stay_kwh`."""
+        if stay_kwh > self.after_kwh + self.kwh / 2:
+            return 0.0
+        if self.until < self.since:  # the clock has fallen behind meanwhile
+            return self.kwh if at <= self.until else 0.0
+        return min(self.kwh, self.most_kw * max(0.0, (at - self.since).total_seconds()) / 3600)
 
 
 @dataclass(slots=True)
@@ -40,6 +47,7 @@ class Stay:
     intake: Intake = field(default_factory=Intake)
     awaited: Awaited | None = None  # the next goal
     ends: datetime | None = None  # where no plug tells: the next departure
+    idle_at: datetime | None = None  # when the charger last vouched that nothing flows
     late_counts: list[LateCount] = field(default_factory=list)
 
     @property
@@ -56,4 +64,10 @@ class Stay:
 
     def kwh_after(self, reading: Reading) -> float:
         """A reading from a gap in the count may already show that gap's energy, which must not count twice."""
-        return self.kwh_since(reading.mark) - sum(late.most_kwh_before(reading.at) for late in self.late_counts)
+        kwh = self.kwh_since(reading.mark)
+        return kwh - sum(late.most_kwh_before(reading.at, self.kwh - kwh) for late in self.late_counts)
+
+    def note_late_count(self, counted_at: datetime, now: datetime, kwh: float, most_kw: float) -> None:
+        """Once it has been booked."""
+        since = max(counted_at, self.idle_at or self.began)
+        self.late_counts = [*self.late_counts, LateCount(since, now, self.kwh - kwh, kwh, most_kw)][-MOST_LATE_COUNTS:]

@@ -15,6 +15,7 @@ from daemon.domain.prices import Slot
 from daemon.planning.model import CarRequest, PlanRequest, Spare
 
 DAYS_AHEAD = 6
+USUAL_HOURS = 5  # of charging a night at most, until the driver is known; more would make a slow plug buy at peak
 LEVELS = 6  # steps between the needed level and the fill level
 LIKE_DAYS = 20  # past days that stand in for each coming one
 OTHER_WEEKDAY_WEIGHT = 0.4  # of a Tuesday that stands in for a Wednesday
@@ -53,7 +54,7 @@ def spare_tiers(car: CarRequest, request: PlanRequest) -> list[Tier]:
     step_kwh = spare.band_kwh / LEVELS
     lowest, *higher = sorted({round(price, 9) for price in prices})
     if higher:
-        worths = _expected_worths(prices, _Habits(spare, request.now.timestamp()), step_kwh, car.max_kw)
+        worths = _expected_worths(prices, _Habits(spare, request.now.timestamp(), car.max_kw), step_kwh, car.max_kw)
         if len(higher) < WINDOW_PRICES:  # later stays offer no better than the cheapest window, so use it now
             worths = [max(worth, (lowest + higher[0]) / 2) for worth in worths]
     else:
@@ -94,15 +95,15 @@ def _hourly_means(slots: Sequence[Slot], origin: float, first_hour: int) -> dict
 class _Habits:
     """A day runs from the time of the coming departure to the same time on the next."""
 
-    def __init__(self, spare: Spare, now: float) -> None:
+    def __init__(self, spare: Spare, now: float, max_kw: float) -> None:
         origin = spare.until.timestamp()
-        self._visits = [
+        self._visits = sorted(  # a wrong clock leaves them out of order
             _Visit((stay.plug_in.timestamp() - origin) / 3600, (stay.plug_out.timestamp() - origin) / 3600, stay.kwh)
             for stay in spare.stays[-10 * LIKE_DAYS :]
-        ]
+        )
         self._starts = [visit.start for visit in self._visits]
         self._last_whole_day = int((now - origin) // 86400) - 1
-        self._usual_kwh = spare.band_kwh / 2
+        self._usual_kwh = min(spare.band_kwh / 2, max_kw * USUAL_HOURS)
         local = spare.until.astimezone(spare.zone)
         self._kinds = [
             tuple(max(0, (local + timedelta(days=day, hours=hours)).weekday() - 4) for hours in (12, 24))

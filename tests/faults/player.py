@@ -144,7 +144,7 @@ class Player(logging.Handler):
         await self.break_daemon(clean=False, wrong_by=None)
         await self.mend_daemon()
         for name in self.stalls:
-            history = await self.home.call("history", charger=name, start="2011-01-01T00:00", end="2040-01-01T00:00")
+            history = await self.home.call("history", charger=name, start="2010-01-01T00:00", end="2040-01-01T00:00")
             self.note(f"history: {history['charges']}")
             referee.check_energy(name, self.home.status(name).total_kwh, history["charges"])
 
@@ -184,6 +184,7 @@ class Player(logging.Handler):
             self.referee.excuse(REACTION_S)
             stall.charger.unplug()
         stall.vehicle.at_home = stall.vehicle.asleep = stall.is_read = False
+        stall.drove_unseen = True
         stall.unseen_kwh += stall.pending_kwh
         stall.stay_kwh = stall.unasked_kwh = 0.0
         if stall.goal:
@@ -259,7 +260,8 @@ class Player(logging.Handler):
         sentence = by_chat and not kwh and f"charge now at the {charger}{_until(until)}"
         if await self._ask(charger, "start", sentence, until=until and until.isoformat(), energy_kwh=kwh):
             ends = until or quarter(now + 24 * HOUR)
-            stall.order = Order("start", ends, now, kwh or math.inf, is_binding=stall.vehicle.plugged)
+            can_count = not (kwh and self.referee.outages & {"broker", "network", f"wifi {charger}"})
+            stall.order = Order("start", ends, now, kwh or math.inf, is_binding=stall.vehicle.plugged and can_count)
 
     async def resume(self, charger, by_chat):
         if await self._ask(charger, "resume", by_chat and f"resume charging at the {charger}"):
@@ -281,7 +283,8 @@ class Player(logging.Handler):
         percent = round(stall.vehicle.percent)
         sentence = by_chat and f"the {stall.place.car} is at {percent}%"
         if await self._ask(charger, "set_battery", sentence, percent=percent, car=stall.place.car):
-            stall.is_read = True
+            stall.is_read = not self.referee.outages & {"broker", f"wifi {charger}"}  # else the plug-in may be news
+            stall.drove_unseen = False
 
     async def set_goal(self, charger, by_chat, by, daily, percent=None, kwh=None):
         stall = self.stalls[charger]
@@ -319,6 +322,8 @@ class Player(logging.Handler):
         self.referee.begin("clock")
         self.home.clock.jump(by - self._wrong_by)
         self._wrong_by = by
+        for stall in self.stalls.values():  # the daemon may take the leap for an absence
+            stall.is_read = False
 
     async def mend_clock(self):
         if "clock" in self.referee.outages:

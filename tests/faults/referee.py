@@ -21,7 +21,7 @@ READING_PERCENT = 1.5
 USUAL_KWH = 15.0
 ASSUMED_PERCENT = 20
 PLUG_FORGETS_AT = 10  # o'clock; a plug cannot tell whether the car has been out since the morning
-WARNINGS = {"goal_at_risk", "car_asleep", "charger_unreachable", "not_plugged_in", "message"}
+WARNINGS = {"goal_at_risk", "car_asleep", "charger_unreachable", "not_plugged_in", "swap_cable", "message"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,8 @@ class Referee:
         lead_kwh = stall.place.kw(math.inf) * SILENT_ROUNDS * self.script.report_s / 3600
         if not -SLACK_KWH - stall.early_kwh <= total_kwh - stall.kwh <= SLACK_KWH + lead_kwh:
             self.fail("energy", f"{name} gave {stall.kwh:.2f} kWh, and its total says {total_kwh:.2f}")
-        if not -SLACK_KWH <= stall.kwh - booked_kwh <= SLACK_KWH + stall.unseen_kwh + stall.early_kwh:
+        over_kwh = SLACK_KWH + lead_kwh * bool(stall.unwatched_kwh)  # a charge's last reports may have been lost
+        if not -over_kwh <= stall.kwh - booked_kwh <= SLACK_KWH + stall.unseen_kwh + stall.early_kwh:
             self.fail("energy", f"{name} gave {stall.kwh:.2f} kWh, and its charges add up to {booked_kwh:.2f}")
         if self.script.tariff != "dynamic" and abs(cost - stall.cost) > 0.1 + 0.3 * stall.unwatched_kwh:
             self.fail("energy", f"the energy of {name} cost {stall.cost:.2f}, and its charges add up to {cost:.2f}")
@@ -145,6 +146,7 @@ class Stall:
         self.warnings = set()
         self.is_read = False  # the daemon has had a battery reading in this stay
         self.arrived_percent = 0
+        self.drove_unseen = False  # since the battery was last told, with no charger that could be heard to notice
         self.kwh = self.cost = self.stay_kwh = self.unasked_kwh = 0.0
         self.unwatched_kwh = 0.0  # it flowed during an outage
         self.unseen_kwh = 0.0  # of that, what was still unreported when the car left
@@ -203,6 +205,7 @@ class Stall:
             self._follow_goal(self.goal, start, end, calm_s)
 
     def _book(self, kwh, calm_kwh, calm_s, start):
+        is_forgotten = start.astimezone(ZONE).hour == PLUG_FORGETS_AT
         self._was_read |= calm_s > 1
         self.early_kwh += kwh * (not self._was_read)
         self.kwh += kwh
@@ -213,9 +216,11 @@ class Stall:
         if self.goal:
             self.goal.taken_kwh += kwh
             self.goal.lately_kwh += calm_kwh
-            if calm_s and not self.vehicle.at_home:  # a trip that nobody could see does not start the count again
+        if calm_s and not self.vehicle.at_home and (self.place.has_feed or not self.place.is_plug or is_forgotten):
+            self.drove_unseen = False
+            if self.goal:  # a trip that nobody could see does not start the count again
                 self.goal.taken_kwh = 0.0
-        if self.place.is_plug and not self.place.has_feed and start.astimezone(ZONE).hour == PLUG_FORGETS_AT:
+        if self.place.is_plug and not self.place.has_feed and is_forgotten:
             self.is_read = False
         if self.order:
             self.order.left_kwh -= kwh
@@ -351,7 +356,8 @@ class Stall:
             goal.is_promised = need_kwh + rivals_kwh <= 0.95 * free_kw * hours
         if need_kwh - self._tolerance_kwh - 1 > self._best_kw * ((goal.by - end) / HOUR):
             goal.lost_s += calm_s
-        if goal.lost_s > WARNING_S + self.script.report_s and not self.warnings:
+        is_unknowable = (self.drove_unseen or not vehicle.plugged) and not self.place.has_feed
+        if goal.lost_s > WARNING_S + self.script.report_s and not (self.warnings or is_unknowable):
             referee.fail("goals", f"{self.name} will miss its goal, needing {need_kwh:.1f} kWh, and nobody is told")
 
     def _is_hindered(self):
@@ -360,6 +366,7 @@ class Stall:
         least_a = self.place.max_a if self.place.is_plug else SAFE_A
         return (
             is_stopped
+            or (self.goal.percent and self.drove_unseen and not self.place.has_feed)
             or self.vehicle.asleep
             or not self.vehicle.plugged
             or (self.goal.percent and is_emptier_than_assumed)

@@ -10,6 +10,15 @@ RARE = {
     389: "a car on a smart plug leaves and comes back emptier",
     436: "a battery reading comes before the count of the energy that it shows",
     749: "a car on a smart plug leaves in the middle of a charge",
+    1055: "a restart finds a charger whose setting is unread, and no meter",
+    1167: "a wrong clock leaves the past stays out of order",
+    1618: "a retained battery level already shows the energy of the stay",
+    1793: "the fuse holds back a start order until the goal is lost",
+    2833: "an empty battery on a slow plug tempts the planner to fill at peak",
+    3006: "a stop's echo and the next start are both lost",
+    3092: "a late reading meets chargers that were started without one",
+    3521: "a car goes out and comes back while its charger is silent",
+    3546: "a start order reaches a smart plug that has been idle",
 }
 
 
