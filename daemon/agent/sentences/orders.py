@@ -99,7 +99,12 @@ async def stop(request: Request, turn: Turn) -> list[Step]:
         if window["active"] or window["start"] is None:
             return [Step("off_peak.next_window"), *turn.say("unchanged")]
         return turn.steps(request, "stop", until=datetime.fromisoformat(window["start"]))
-    return turn.steps(request, "stop", until=_end(request, turn))
+    until = _end(request, turn)
+    if until is None and request.peek("if_off_peak") is False:  # it is the peak that is unwanted, not the night
+        window = await turn.call("off_peak.next_window")
+        if window["start"] and not window["active"]:
+            until = datetime.fromisoformat(window["start"])
+    return turn.steps(request, "stop", until=until)
 
 
 async def resume(request: Request, turn: Turn) -> list[Step]:
