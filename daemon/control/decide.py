@@ -28,7 +28,7 @@ def decide(snapshot: Snapshot, memory: Memory, now: datetime) -> tuple[Memory, A
     memory = Memory(memory.started_at, traces, read_meters(snapshot, memory))
     wants = [want_of(seat, traces[seat.wiring.name], snapshot, now, alarm) for seat in seats]
     wants, suns = with_surplus(wants, snapshot, memory, now, alarm)
-    wants = [_sparing(want, traces[seat.wiring.name], alarm) for seat, want in zip(seats, wants, strict=True)]
+    wants = [_sparing(seat, want, traces[seat.wiring.name], alarm) for seat, want in zip(seats, wants, strict=True)]
     grants = share(wants, snapshot, memory, alarm)
     decided = {}
     for seat, want, grant in zip(seats, wants, grants, strict=True):
@@ -59,9 +59,11 @@ def _refreshed(trace: Trace, seat: Seat, time: float, now: datetime) -> Trace:
     return trace
 
 
-def _sparing(want: Want, trace: Trace, alarm: Alarm) -> Want:
+def _sparing(seat: Seat, want: Want, trace: Trace, alarm: Alarm) -> Want:
     """Spare the relays. The sun and preheating leave two switches for the plan."""
     if want.rule not in _AUTOMATIC or not _is_switch(trace.want, want) or not trace.switches:
+        return want
+    if seat.is_pressed and want.rule == "plan":  # an empty car is worse than a worn relay
         return want
     most_switches = MOST_SWITCHES - 2 if want.rule in ("solar", "preheating") else MOST_SWITCHES
     allowed_at = may_start_at(trace, most_switches - bool(trace.want.current_a))  # changing phases takes two

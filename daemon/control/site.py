@@ -29,6 +29,7 @@ from devices.contracts import Car, Charger, Meter
 
 PLAN_WITHOUT_METER_S = 600.0  # a shorter silence is not worth buying early for
 SPARE_TIME = 1.25
+KEEPS_GOING = 1.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +122,8 @@ class Site:
         car_phases = (bay.stay and bay.stay.intake.phases) or bay.wiring.phases
         phases, max_kw = self._power_for(bay, demand, car_phases)
         spare_s = (demand.departure - now).total_seconds() - 60 * self.config.home.margin_min
+        # Once it has started, a little progress must not stop it again.
+        spare_time = SPARE_TIME * (KEEPS_GOING if self.memory.traces[bay.name].rule == "plan" else 1)
         return Seat(
             wiring=bay.wiring,
             state=bay.state,
@@ -131,7 +134,7 @@ class Site:
             max_kw=max_kw,
             phases=phases,
             is_idle=time < bay.offer.idle_until,
-            is_pressed=demand.has_goal and demand.dues[0].kwh * 3600 * SPARE_TIME > max(0.0, spare_s) * max_kw,
+            is_pressed=demand.has_goal and demand.dues[0].kwh * 3600 * spare_time > max(0.0, spare_s) * max_kw,
         )
 
     def _power_for(self, bay: Bay, demand: Demand, car_phases: int) -> tuple[int, float]:

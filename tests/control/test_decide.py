@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -11,10 +12,10 @@ from hypothesis import strategies as st
 
 from daemon.config.load import parse_config
 from daemon.control.config import CircuitConfig, SolarConfig
-from daemon.control.decide import decide
+from daemon.control.decide import MOST_SWITCHES, _sparing, decide
 from daemon.control.demand import Situation
 from daemon.control.habits import Habits
-from daemon.control.snapshot import Memory, Seat, Snapshot, Supply, Trace
+from daemon.control.snapshot import Alarm, Memory, Seat, Snapshot, Supply, Trace, Want
 from daemon.control.wiring import MAIN, Wiring
 from daemon.domain.prices import Slot
 from devices.contracts import Abilities, ChargerState, MeterState
@@ -322,3 +323,10 @@ def test_a_silent_home_battery_is_not_drained():
         house.own_a[MAIN] = [-house.offers[0], 0, 0]  # the sun has gone, and the battery keeps the grid at zero
         house.step(5)
     assert house.offers == [0]
+
+
+@pytest.mark.parametrize(("is_pressed", "rule"), [(False, "resting"), (True, "plan")])
+def test_only_a_pressing_deadline_outranks_the_relays_rest(is_pressed, rule):
+    seat = SimpleNamespace(is_pressed=is_pressed)
+    worn = Trace(switches=(1.0,) * MOST_SWITCHES)
+    assert _sparing(seat, Want("plan", 16, 16, 3), worn, Alarm(NOW, 2.0)).rule == rule
