@@ -7,7 +7,6 @@ import argparse
 import asyncio
 import itertools
 import json
-import multiprocessing
 import random
 import statistics
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.background import FORKING
 from benchmarks.daemon_speed import elapsed_ms, in_background, rss_mib
 from benchmarks.overload import serve_model
 from daemon.store.database import open_database
@@ -120,7 +120,7 @@ def memory(folder, port, model_url):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--chargers", type=int, nargs="+", default=[1, 100])
-    options, urls = parser.parse_args(), multiprocessing.Queue()
+    options, urls = parser.parse_args(), FORKING.Queue()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         in_background(stack, serve_model, urls)
         port = stack.enter_context(Broker()).port

@@ -9,7 +9,6 @@ The yardstick is a bare Python process that only passes a message on, timed in t
 import argparse
 import json
 import math
-import multiprocessing
 import os
 import select
 import socket
@@ -23,6 +22,7 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from benchmarks.background import FORKING
 from tests.support import real_home_assistant
 from tests.support.broker import Broker
 from tests.support.process import Daemon, tariff, wait_until
@@ -161,7 +161,7 @@ def spread(samples):
 
 
 def in_background(stack, work, *arguments):
-    process = multiprocessing.Process(target=work, args=arguments, daemon=True)
+    process = FORKING.Process(target=work, args=arguments, daemon=True)
     process.start()
     stack.callback(process.terminate)
 

@@ -8,7 +8,6 @@ Latency is from a command's publication to the charger's command arriving back, 
 import argparse
 import asyncio
 import json
-import multiprocessing
 import resource
 import socket
 import statistics
@@ -19,6 +18,7 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from benchmarks.background import FORKING
 from devices.build import Devices
 from devices.config import ChargerDeviceConfig, MqttConfig
 from devices.contracts import SetPoint
@@ -139,8 +139,8 @@ class Site:
 
 
 def measure(run, port: int, options: argparse.Namespace) -> dict[str, object]:
-    ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=run, args=(port, options.chargers, theirs), daemon=True)
+    ours, theirs = FORKING.Pipe()
+    process = FORKING.Process(target=run, args=(port, options.chargers, theirs), daemon=True)
     process.start()
     try:
         ours.recv()

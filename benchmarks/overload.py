@@ -12,7 +12,6 @@ import asyncio
 import itertools
 import json
 import logging
-import multiprocessing
 import random
 import statistics
 import sys
@@ -21,6 +20,7 @@ import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
+from benchmarks.background import FORKING
 from benchmarks.device_link import connect
 from tests.support.broker import Broker
 from tests.support.model_server import ModelServer, call
@@ -138,7 +138,7 @@ def serve_model(urls):
 
 @contextmanager
 def in_background(work, *arguments):
-    process = multiprocessing.Process(target=work, args=arguments, daemon=True)
+    process = FORKING.Process(target=work, args=arguments, daemon=True)
     process.start()
     try:
         yield process
@@ -187,11 +187,11 @@ def main():
     parser.add_argument("--chargers", type=int, nargs="+", default=[1, 100])
     parser.add_argument("--while", dest="activities", nargs="+", choices=activities, default=list(activities))
     parser.add_argument("--samples", type=int, default=300)
-    options, urls, is_slow = parser.parse_args(), multiprocessing.Queue(), False
+    options, urls, is_slow = parser.parse_args(), FORKING.Queue(), False
     with in_background(serve_model, urls):
         model_url = urls.get()
         for count, name in itertools.product(options.chargers, options.activities):
-            samples, floor_ms, done = [], [], multiprocessing.RawValue("i")
+            samples, floor_ms, done = [], [], FORKING.RawValue("i")
             while len(samples) < options.samples:
                 samples += descend(count, activities[name], model_url, done, floor_ms)
             result, cpu = map(summary, zip(*samples, strict=True))

@@ -3,6 +3,7 @@
 python -m benchmarks.speed PEERS [--flood-s 600]
 
 PEERS is a folder outside the project, where Home Assistant, EMHASS and Semantic Kernel are installed if need be.
+That takes micromamba, since they need older Pythons.
 """
 
 import argparse
@@ -10,18 +11,19 @@ import json
 import os
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 PEERS = {"emhass": "emhass==0.18.7", "sk": "semantic-kernel==1.45.0"}
+PEERS_PYTHON = "python=3.12"  # both run on it
 HISTORY_QUERIES = ("month_ms", "all_time_ms", "all_time_of_one_ms", "explain_ms", "csv_of_one_ms")
 
 
 def peer_python(folder, name):
     python = folder / name / "bin" / "python"
     if not python.exists():
-        venv.create(folder / name, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", PEERS[name]], check=True)
+        create = ["micromamba", "create", "-qy", "-p", folder / name, "-c", "conda-forge", PEERS_PYTHON, "pip"]
+        subprocess.run(create, check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", PEERS[name]], check=True)
     return python
 
 

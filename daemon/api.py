@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationError
@@ -29,7 +29,6 @@ __all__ = [
     "Tariff", "charges_csv", "function",
 ]  # fmt: skip
 
-Settings = TypeVar("Settings", bound=Section)
 Moment = Annotated[str, Field(max_length=40)]  # ISO 8601 or HH:MM; Host.moment reads it
 
 
@@ -53,7 +52,7 @@ class Host:
     money: Callable[[float], str]
     loop: asyncio.AbstractEventLoop
 
-    def settings(self, section: type[Settings]) -> Settings:
+    def settings[Settings: Section](self, section: type[Settings]) -> Settings:
         try:
             return section.model_validate(self.raw_settings)
         except ValidationError as error:

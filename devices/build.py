@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from devices.car import CarSwitch, Home, ProfileCar, WakeableCar
 from devices.charger import ProfileCharger
@@ -16,15 +16,13 @@ from devices.library import Library
 from devices.meter import HoldableBattery, ProfileMeter
 from devices.notes import Notebook, Notes
 from devices.profile import Kind, Profile
+lazy from devices.ocpp.server import OcppServer
 
 
 class Running(Protocol):
     def start(self) -> None: ...
 
     def stop(self) -> None: ...
-
-
-Device = TypeVar("Device", bound=Running)
 
 
 class Devices:
@@ -100,8 +98,6 @@ class Devices:
 
     def _driver(self, profile: str) -> Driver | None:
         if profile == "ocpp" and profile not in self._drivers:
-            from devices.ocpp.server import OcppServer
-
             self._drivers[profile] = OcppServer(self._ocpp, self._config_dir)
         if profile in self._drivers:
             return self._used.setdefault(profile, self._drivers[profile])
@@ -113,7 +109,7 @@ class Devices:
             raise DeviceSetupError(f"The profile {config.profile!r} describes a {profile.kind}.")
         return profile
 
-    def _keep(self, device: Device) -> Device:
+    def _keep[Device: Running](self, device: Device) -> Device:
         self._devices.append(device)
         return device
 

@@ -6,15 +6,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from pydantic import BaseModel, ValidationError
 
 from devices.config import ChargerDeviceConfig, DeviceConfig
 from devices.contracts import Car, Charger, DeviceSetupError, Meter, Ticker
 from devices.notes import Notebook, Notes
-
-Model = TypeVar("Model", bound=BaseModel)
 
 LAST_COMMANDS_S = 6.0
 
@@ -64,7 +62,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> DeviceSetupError:
     return DeviceSetupError(f"There is no {what} {name[:80]!r}. {hint}")
 
 
-def validated(model: type[Model], data: object) -> Model:
+def validated[Model: BaseModel](model: type[Model], data: object) -> Model:
     """Errors name the key and never repeat its value, which may be private."""
     try:
         return model.model_validate(data)

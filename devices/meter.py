@@ -48,7 +48,7 @@ class ProfileMeter(Watched[MeterState]):
         if power_kw is None and not self._profile.reads("power"):
             by_phase = feed.per_phase(powers_kw)
             power_kw = sum(by_phase) if by_phase else None
-        currents_a = feed.per_phase(list(map(self._current_a, CURRENTS, VOLTAGES, powers_kw)))
+        currents_a = feed.per_phase(list(map(self._current_a, CURRENTS, VOLTAGES, powers_kw, strict=True)))
         if not BY_PHASE.isdisjoint(live):
             self._phases_heard_at = self._context.ticker.time()
         elif read_at is not None and read_at > self._phases_heard_at + PHASES_LAG_S:

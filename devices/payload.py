@@ -72,7 +72,7 @@ def printable(text: str) -> str:
 def number(raw: object) -> float:
     try:
         value = float(raw) if isinstance(raw, (int, float, str)) and type(raw) is not bool else math.nan
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         value = math.nan
     if not math.isfinite(value):
         raise PayloadError("it is not a finite number")

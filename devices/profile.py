@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -13,8 +13,9 @@ from devices.topics import is_filter, is_plain_topic
 Kind = Literal["charger", "car", "meter"]
 Value = bool | float | str | None
 Seconds = Annotated[float, Field(gt=0, le=10_000_000)]
-Item = TypeVar("Item")
-OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+type OneOrMore[Item] = Annotated[
+    list[Item], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+]
 # TOML's 1 and true are what people write for the texts "1" and "true".
 Word = Annotated[str, BeforeValidator(lambda given: str(given).lower() if isinstance(given, int | float) else given)]
 

@@ -3,18 +3,17 @@
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import ParamSpec
 
 from devices.contracts import Message
 from devices.topics import has_wildcard, is_filter, overlap
 
 log = logging.getLogger(__name__)
-Arguments = ParamSpec("Arguments")
-
 MAX_TOPICS_REMEMBERED = 4096
 
 
-def call_safely(callback: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+def call_safely[**Arguments](
+    callback: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> None:
     try:
         callback(*args, **kwargs)
     except Exception:

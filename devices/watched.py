@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from math import inf
-from typing import Generic, TypeVar
 
 from devices.contracts import Cancellable, Listener, Ticker
 from devices.routing import call_safely
 
-State = TypeVar("State")
 
-
-class Watched(Generic[State]):
+class Watched[State]:
     """A state whose listeners hear of real changes only."""
 
     def __init__(self, state: State) -> None:

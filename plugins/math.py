@@ -46,7 +46,7 @@ class Math:
                 value = float(_value(ast.parse(expression.translate(SIGNS).strip(), mode="eval").body)) + 0.0
             if value - value != 0:
                 raise OverflowError
-        except (SyntaxError, ValueError, TypeError):
+        except SyntaxError, ValueError, TypeError:
             message = (
                 f"Write up to {LONGEST} characters of numbers (like 1234.5), brackets, + - * / ^ "
                 f"and {', '.join(FUNCTIONS)}. For 15 %, write 0.15."

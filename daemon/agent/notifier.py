@@ -82,7 +82,7 @@ class Notifier:
             for name, text in await self._database.read("SELECT channel, json FROM outbox ORDER BY rowid"):
                 if name in self._queues:
                     self._queues[name].append(self._json.validate_json(text))
-        except (NightwattError, ValidationError):
+        except NightwattError, ValidationError:
             log.warning("Stored notifications cannot be read, so some may be repeated or missed")
         self._deliver()
         return self

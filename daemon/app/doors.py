@@ -15,6 +15,7 @@ from daemon.interfaces.http.metrics import Metrics
 from daemon.interfaces.http.server import build_app, serve, with_own_token
 from daemon.interfaces.mqtt.door import start_mqtt
 from daemon.interfaces.tokens import MCP_TOKEN_FILE, TOKEN_FILE, ensure_token
+lazy from daemon.interfaces.mcp import start_mcp
 
 
 async def start_doors(
@@ -34,8 +35,6 @@ async def start_doors(
 
 
 async def _mcp_route(core: Core, main_token: str) -> web.RouteDef:
-    from daemon.interfaces.mcp import start_mcp
-
     token = ensure_token(core.config.mcp.token, core.config.data_dir / MCP_TOKEN_FILE)
     if token == main_token:
         raise NightwattError("mcp.token must differ from http.token, or an MCP client could approve its own requests.")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from daemon.agent.extensions.native import NativePlugin, check_name, installed_plugins, plugin_files
 from daemon.agent.extensions.prompt import SHIPPED, PromptFunction, find_prompts, prompt_name
@@ -25,9 +25,10 @@ from daemon.domain.money import speak_money
 from daemon.domain.validation import nearest
 from daemon.interfaces.core import Core
 from daemon.kernel.functions import Function, functions_of
-
-if TYPE_CHECKING:
-    from daemon.agent.chat.chat import Chat
+lazy from daemon.agent.chat.chat import Chat
+lazy from daemon.agent.extensions.openapi import openapi_functions
+lazy from daemon.agent.routines.compiler import Compiler
+lazy from daemon.agent.teams.team import Team, all_teams
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ ANNOUNCE_AFTER_S = 5  # those who pass news on start after the extensions
 NEEDS_A_MODEL = "It needs a language model, and none is configured under [llm]."
 
 
-async def start_extensions(core: Core, models: Models, chat: "Chat", stack: AsyncExitStack) -> list[str]:
+async def start_extensions(core: Core, models: Models, chat: Chat, stack: AsyncExitStack) -> list[str]:
     """Return what was left out, and why."""
     loader = _Loader(core, models)
     await loader.add_native()
@@ -82,8 +83,6 @@ class _Loader:
     def add_openapi(self) -> None:
         for name, config in self._core.config.openapi.items():
             with self._reporting(f"[openapi.{name}]"):
-                from daemon.agent.extensions.openapi import openapi_functions
-
                 self._check_free(name)
                 self._add_all(openapi_functions(name, config, self._core.config.folder))
 
@@ -113,13 +112,11 @@ class _Loader:
             for name in (name for name, team in configured.items() if team.enabled):
                 self._report(f"[teams.{name}] is left out. {NEEDS_A_MODEL}")
             return
-        from daemon.agent.teams.team import Team, all_teams
-
         for name, team in all_teams(configured).items():
             with self._reporting(f"[teams.{name}]"):
                 self._core.kernel.add(Team(name, team, self._core.kernel, self._models).as_function())
 
-    async def add_routines(self, chat: "Chat") -> Runner:
+    async def add_routines(self, chat: Chat) -> Runner:
         async def instruct(instruction: str, event: Event | None) -> str:
             return (await chat.instruct(instruction, event)).reply
 
@@ -135,8 +132,6 @@ class _Loader:
         )
         core.kernel.add_plugin("routines", routines)
         if has_model:
-            from daemon.agent.routines.compiler import Compiler
-
             core.kernel.add_plugin("routines", Compiler(routines, core.kernel, checker, self._models, core.clock, zone))
         for name, configured in core.config.routines.items():
             with self._reporting(f"[routines.{name}]"):

@@ -6,7 +6,7 @@ from datetime import time
 from functools import cache
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import click
@@ -22,9 +22,8 @@ from daemon.planning.backtest.stays import Note, in_order, period_of, read_stay_
 from daemon.planning.model import DEFAULT_MARGIN_MIN, Stay
 from daemon.store.database import FILE_NAME
 from daemon.store.history import read_stays
-
-if TYPE_CHECKING:
-    from daemon.config.model import Config
+lazy from daemon.config.load import load_config
+lazy from daemon.config.model import Config
 
 MOST_TARIFFS = 20
 _FILE = click.Path(path_type=Path)
@@ -123,9 +122,7 @@ def command(
         report.save_chart(chart_path)
 
 
-def _load(config_path: Path | None, stay_path: Path | None) -> "Config":
-    from daemon.config.load import load_config
-
+def _load(config_path: Path | None, stay_path: Path | None) -> Config:
     try:
         return load_config(config_path)
     except NightwattError as error:
@@ -136,7 +133,7 @@ def _load(config_path: Path | None, stay_path: Path | None) -> "Config":
 
 
 def _configured_car(
-    config: "Config", name: str | None, capacity_kwh: float | None, max_kw: float | None, efficiency: float | None
+    config: Config, name: str | None, capacity_kwh: float | None, max_kw: float | None, efficiency: float | None
 ) -> _Car:
     if name is None and len(config.cars) > 1:
         raise NightwattError(f"Choose a car with --car: {', '.join(config.cars)}.")
@@ -158,7 +155,7 @@ def _configured_car(
 
 
 def _stays(
-    path: Path | None, config: Callable[[], "Config"], car: str | None, zone: ZoneInfo, efficiency: float
+    path: Path | None, config: Callable[[], Config], car: str | None, zone: ZoneInfo, efficiency: float
 ) -> list[Stay]:
     """With energy from the wall, which is how the history has it."""
     if path:

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+lazy from rich.table import Table
+
 from daemon.cli.backtest_tariffs import Candidate
 from daemon.domain.errors import NightwattError
 from daemon.planning.backtest.chart import cost_chart
@@ -27,9 +31,6 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
     if not sys.stderr.isatty():
         yield lambda: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Replaying stays", total=total)
         yield lambda: bar.advance(task)
@@ -59,9 +60,6 @@ class Report:
         return result | {"tariffs": tariffs, "cheapest": self._cheapest} if tariffs[1:] else result
 
     def show(self) -> None:
-        from rich.console import Console
-        from rich.table import Table
-
         console = Console(markup=False, emoji=False, highlight=False)
         console.print(f"{len(self.stays)} stays from {period_of(self.stays, self.zone)}")
         for tariff, outcomes in zip(self.tariffs, self.outcomes, strict=True):

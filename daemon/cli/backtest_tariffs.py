@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from datetime import time
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
@@ -24,9 +24,7 @@ from daemon.tariffs.estimate import HISTORY
 from daemon.tariffs.fetch import can_fetch, fetch_prices
 from daemon.tariffs.files import read_prices
 from daemon.tariffs.preset import load_preset
-
-if TYPE_CHECKING:
-    from daemon.config.model import Config
+lazy from daemon.config.model import Config
 
 MINE = "mine"
 
@@ -43,7 +41,7 @@ class Candidates:
         stays: Sequence[Stay],
         zone: ZoneInfo,
         published_at: time | None,
-        config: Callable[[], "Config"],
+        config: Callable[[], Config],
         note: Note,
     ) -> None:
         self._span = Span(stays[0].plug_in, stays[-1].plug_out)

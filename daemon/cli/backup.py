@@ -1,11 +1,14 @@
 from datetime import UTC, datetime
 from pathlib import Path
+lazy import sqlite3
 
 import click
 
 from daemon.cli.client import Settings
 from daemon.cli.options import config_option, echo_json, json_option
 from daemon.domain.errors import NightwattError
+lazy from daemon.store.backup import copy_database
+lazy from daemon.store.database import FILE_NAME
 
 
 @click.command("backup")
@@ -17,11 +20,6 @@ def command(target: Path | None, config_path: Path | None, as_json: bool) -> Non
 
     TARGET is a new file or a folder; by default, backups/ in the data folder. No file is overwritten.
     """
-    import sqlite3
-
-    from daemon.store.backup import copy_database
-    from daemon.store.database import FILE_NAME
-
     data_dir = Settings(config_path).data_dir
     source, name = data_dir / FILE_NAME, f"manual-{datetime.now(UTC):%Y-%m-%dT%H%M%SZ}.db"
     try:

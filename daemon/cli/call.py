@@ -90,5 +90,5 @@ def _read_arguments(words: tuple[str, ...], client: Client, function: str) -> ob
 def _json_or_text(text: str) -> object:
     try:
         return json.loads(text, parse_constant=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text

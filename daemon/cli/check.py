@@ -1,11 +1,16 @@
 from dataclasses import asdict
 from pathlib import Path
+lazy import asyncio
+lazy import logging
 
 import click
 
 from daemon.cli.client import Client, echo_text
 from daemon.cli.options import config_option, echo_json, json_option
 from daemon.domain.errors import NightwattError
+lazy from daemon.app.checkup import check_up
+lazy from daemon.config.load import load_config
+lazy from daemon.control.views import DeviceHealth
 
 
 @click.command("check")
@@ -23,13 +28,6 @@ def command(wait_s: int, config_path: Path | None, as_json: bool) -> None:
 
     It commands nothing, and may run beside the service.
     """
-    import asyncio
-    import logging
-
-    from daemon.app.checkup import check_up
-    from daemon.config.load import load_config
-    from daemon.control.views import DeviceHealth
-
     config = load_config(config_path)
     try:
         running = [DeviceHealth(**part) for part in Client(config_path, timeout_s=5).get("/api/state")["health"]]

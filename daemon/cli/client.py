@@ -96,7 +96,7 @@ class Client:
         try:
             connection = HTTPConnection(self._host, self._port, timeout=CONNECT_TIMEOUT_S)
             connection.connect()
-        except (OSError, InvalidURL, UnicodeError):
+        except OSError, InvalidURL, UnicodeError:
             message = f"Nothing answers at {where}. Start the service with `nightwatt run`."
             raise NotRunningError(message, code="unavailable") from None
         with closing(connection):
@@ -114,7 +114,7 @@ class Client:
             except OSError:
                 message = f"The service at {where} broke off; see `nightwatt status` for what was done."
                 raise NightwattError(message, code="unavailable") from None
-            except (HTTPException, ValueError, LookupError, TypeError):
+            except HTTPException, ValueError, LookupError, TypeError:
                 raise NightwattError(f"The answer from {where} is not nightwatt's.", code="unavailable") from None
 
 

@@ -1,10 +1,13 @@
 from contextlib import suppress
 from pathlib import Path
+lazy import asyncio
 
 import click
 
 from daemon.cli.client import echo_text
 from daemon.cli.options import echo_json, json_option
+lazy from daemon.config.load import load_config
+lazy from daemon.simulation.demo.terminal import play
 
 
 @click.command("demo")
@@ -26,11 +29,6 @@ def command(config_path: Path | None, port: int | None, speed: int, stay: bool, 
 
     It needs no key, configuration or network, and touches no real device.
     """
-    import asyncio
-
-    from daemon.config.load import load_config
-    from daemon.simulation.demo.terminal import play
-
     llm = load_config(config_path).llm if config_path else None
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
         night = asyncio.run(play(lambda text: echo_text(text, err=as_json), llm, port=port, speed=speed, stay=stay))

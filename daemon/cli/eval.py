@@ -6,17 +6,16 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from daemon.cli.options import config_option, echo_json, json_option
 from daemon.domain.errors import NightwattError
-
-if TYPE_CHECKING:
-    from daemon.agent.config import AgentConfig, LlmConfig
-    from daemon.simulation.evaluation.cases import Case
-    from daemon.simulation.evaluation.scoring import Judge, Result, Score
+lazy from daemon.agent.config import DEFAULT_MODEL, AgentConfig, LlmConfig, ModelConfig
+lazy from daemon.config.load import load_config
+lazy from daemon.config.raw import find_config
+lazy from daemon.simulation.evaluation.cases import Case, read_cases, shipped_cases
+lazy from daemon.simulation.evaluation.scoring import Judge, Result, Score
 
 HELD_OUT = "held_out"
 SETS = ("everyday", HELD_OUT)
@@ -43,9 +42,6 @@ def command(
     as_json: bool,
 ) -> None:
     """Score the agent on labelled requests, in a simulated home. Your own charger is not touched."""
-    from daemon.simulation.evaluation.cases import read_cases, shipped_cases
-    from daemon.simulation.evaluation.scoring import Judge, Score
-
     llm, agent = _settings(config_path, model)
     if model_only and llm is None:
         raise NightwattError("--model-only needs a model under [llm].")
@@ -73,11 +69,7 @@ def command(
         click.echo(f"{name}: {_describe(score)}")
 
 
-def _settings(config_path: Path | None, model: str | None) -> "tuple[LlmConfig | None, AgentConfig | None]":
-    from daemon.agent.config import DEFAULT_MODEL, ModelConfig
-    from daemon.config.load import load_config
-    from daemon.config.raw import find_config
-
+def _settings(config_path: Path | None, model: str | None) -> tuple[LlmConfig | None, AgentConfig | None]:
     try:
         found = find_config(config_path)
     except NightwattError:
@@ -95,13 +87,13 @@ def _settings(config_path: Path | None, model: str | None) -> "tuple[LlmConfig |
     return config.llm.model_copy(update={**own, "fallback": (), "models": {}}), agent
 
 
-def _spread(cases: "Sequence[Case]", count: int | None) -> "Sequence[Case]":
+def _spread(cases: Sequence[Case], count: int | None) -> Sequence[Case]:
     if count is None or count >= len(cases):
         return cases
     return [cases[index * len(cases) // count] for index in range(count)]
 
 
-async def _judge_all(judge: "Judge", sets: "Mapping[str, Sequence[Case]]") -> "dict[str, list[Result]]":
+async def _judge_all(judge: Judge, sets: Mapping[str, Sequence[Case]]) -> dict[str, list[Result]]:
     results: dict[str, list[Result]] = {name: [] for name in sets}
     work, failures = [(name, case) for name, cases in sets.items() for case in cases], 0
     with click.progressbar(work, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
@@ -114,7 +106,7 @@ async def _judge_all(judge: "Judge", sets: "Mapping[str, Sequence[Case]]") -> "d
     return results
 
 
-def _describe(score: "Score") -> str:
+def _describe(score: Score) -> str:
     share = f" ({score.everyday_right / score.everyday:.0%})" if score.everyday else ""
     text = (
         f"{score.everyday_right} of {score.everyday} everyday requests right{share}, "

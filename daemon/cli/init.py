@@ -9,6 +9,10 @@ import click
 from daemon.cli.options import echo_json, json_option
 from daemon.config.raw import FILE_NAME
 from daemon.domain.errors import NightwattError
+lazy from daemon.app.vetting import vet
+lazy from daemon.cli.interview import Interview
+lazy from daemon.config.load import parse_config
+lazy from daemon.config.starter import render
 
 DEVICE = "PROFILE:TOPIC"
 
@@ -57,11 +61,6 @@ DEVICE = "PROFILE:TOPIC"
 @json_option
 def command(path: Path, ask: bool | None, force: bool, as_json: bool, **flags: Any) -> None:
     """Find your devices and write a configuration."""
-    from daemon.app.vetting import vet
-    from daemon.cli.interview import Interview
-    from daemon.config.load import parse_config
-    from daemon.config.starter import render
-
     if os.path.lexists(path) and not force:
         raise NightwattError(f"{path} exists already. Name another file with --config, or replace it with --force.")
     interview = Interview(flags, asking=sys.stdin.isatty() if ask is None else ask)

@@ -14,6 +14,7 @@ from daemon.planning.model import CarPlan
 from daemon.planning.planner import plan
 from daemon.planning.request_file import read_request
 from daemon.tariffs.wire import excerpt
+lazy from daemon.config.load import load_config
 
 
 @click.command("plan")
@@ -41,8 +42,6 @@ def command(path: Path, zone: ZoneInfo | None, config_path: Path | None, as_json
 
 
 def _home_zone(path: Path, config_path: Path | None) -> ZoneInfo:
-    from daemon.config.load import load_config
-
     try:
         return load_config(config_path).home.timezone
     except NightwattError:

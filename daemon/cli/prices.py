@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import click
@@ -25,9 +24,8 @@ from daemon.tariffs.reading import Reading
 from daemon.tariffs.table import MAX_FILE_MIB
 from daemon.tariffs.urdb import holds_urdb
 from daemon.tariffs.window import DAY, day_span
-
-if TYPE_CHECKING:
-    from daemon.config.model import Config
+lazy from daemon.config.load import load_config  # a file with --timezone needs none
+lazy from daemon.config.model import Config
 
 LONGEST_RANGE = timedelta(days=3660)
 LONGEST_FETCH = timedelta(days=62)
@@ -81,9 +79,7 @@ def _note(text: str) -> None:
     click.echo(text, err=True)
 
 
-def _config(path: Path | None) -> "Config":
-    from daemon.config.load import load_config  # a file with --timezone needs none
-
+def _config(path: Path | None) -> Config:
     return load_config(path)
 
 
@@ -119,7 +115,7 @@ def _span(first: str | None, last: str | None, zone: ZoneInfo, whole: Span | Non
     return Span(start, end)
 
 
-def _configured_slots(config: "Config", span: Span) -> list[Slot]:
+def _configured_slots(config: Config, span: Span) -> list[Slot]:
     zone, currency = config.home.timezone, config.home.stated_currency
     tariff = build_tariff(config.tariff, zone, config.folder, currency=currency)
     if isinstance(tariff, DynamicTariff):

@@ -1,10 +1,13 @@
 from pathlib import Path
+lazy import asyncio
 
 import click
 
 from daemon.cli.client import Client, NotRunningError, echo_text
 from daemon.cli.options import config_option, echo_json, json_option
 from daemon.domain.errors import NightwattError
+lazy from daemon.app.release import release_chargers
+lazy from daemon.config.load import load_config
 
 WAIT_S = 70  # an OCPP charger may take a minute to dial in
 
@@ -22,11 +25,6 @@ def command(config_path: Path | None, as_json: bool) -> None:
         client.call("car_charger.release", {})
         reached = {status["charger"]: status["reachable"] for status in client.get("/api/state")["chargers"]}
     except NotRunningError:
-        import asyncio
-
-        from daemon.app.release import release_chargers
-        from daemon.config.load import load_config
-
         reached = asyncio.run(release_chargers(load_config(config_path), WAIT_S))
     released, unreachable = [name for name in reached if reached[name]], [name for name in reached if not reached[name]]
     if as_json:

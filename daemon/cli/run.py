@@ -2,10 +2,15 @@ import gc
 import signal
 import sys
 from pathlib import Path
+lazy import asyncio
 
 import click
 
 from daemon.cli.options import config_option
+lazy from daemon.app.logs import start_logging
+lazy from daemon.app.process import Process
+lazy from daemon.config.load import load_config
+lazy from daemon.config.model import Config
 
 
 @click.command("run")
@@ -19,13 +24,6 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
     """
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
     gc.disable()  # imports make no garbage worth the search, which takes a sixth of the launch
-    import asyncio
-
-    from daemon.app.logs import start_logging
-    from daemon.app.process import Process
-    from daemon.config.load import load_config
-    from daemon.config.model import Config
-
     gc.freeze()
     gc.enable()
     sys.setswitchinterval(0.0001)  # each read or write of a socket waits this long for the planner's thread

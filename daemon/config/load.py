@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+lazy from pydantic_settings import EnvSettingsSource, SettingsError  # a tenth of a second that most starts can spare
 
 from daemon.config import raw
 from daemon.config.model import Config
@@ -34,8 +35,6 @@ def _checked(values: dict[str, Any], folder: Path, source: str) -> Config:
 
 
 def _with_environment(values: dict[str, Any]) -> dict[str, Any]:
-    from pydantic_settings import EnvSettingsSource, SettingsError  # a tenth of a second that most starts can spare
-
     try:
         source = EnvSettingsSource(
             Config,  # type: ignore[arg-type]

@@ -77,7 +77,7 @@ class Config(SiteConfig):
     def data_dir(self) -> Path:
         return raw.data_dir(self.home.data_dir, self._folder)
 
-    def located_in(self, folder: Path) -> "Config":
+    def located_in(self, folder: Path) -> Config:
         located = self.model_copy()
         located._folder = folder
         return located

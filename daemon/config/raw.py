@@ -42,7 +42,7 @@ def parse_raw(text: str, source: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         hint = 'Text and times need straight quotes, as in "7am", and numbers a decimal point, as in 0.30.'
         raise NightwattError(f"{source} is not valid TOML: {error}. {hint}") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise NightwattError(f"{source} is nested too deeply, or holds too long a number.") from None
 
 

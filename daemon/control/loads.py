@@ -54,7 +54,7 @@ def other_loads(supply: Supply, loads: Mapping[str, Load], time: float, *, wary:
     The `wary` figures are for letting a current rise; the others, for making one fall.
     """
     metered = {
-        name: tuple(map(max, load.this_round, load.last_round, load.at_worst if wary else load.this_round))
+        name: tuple(map(max, load.this_round, load.last_round, load.at_worst if wary else load.this_round, strict=True))
         for name, load in loads.items()
         if is_live(load, time, LOST_S)
     }
@@ -64,7 +64,7 @@ def other_loads(supply: Supply, loads: Mapping[str, Load], time: float, *, wary:
             others[parent], name = tuple(a + max(0.0, b) for a, b in zip(others[parent], figures, strict=True)), parent
     if MAIN not in metered:
         house_a = supply.house_kw * 1000 / supply.voltage / supply.phases
-        others[MAIN] = tuple(map(max, others[MAIN], (house_a, house_a, house_a, supply.house_kw)))
+        others[MAIN] = tuple(map(max, others[MAIN], (house_a, house_a, house_a, supply.house_kw), strict=True))
     return others
 
 
@@ -121,7 +121,9 @@ def _expected(draw: _Draw, trace: Trace, risen_a: Sequence[float] | None, time: 
     if risen_a and seat.wiring.first_line is not None:
         lines = seat.wiring.lines(max(1, min(trace.want.phases, phases_seen(seat))))
         current_a = min(current_a, draw.currents_a[0] + max(0.0, min(risen_a[line] for line in lines)))
-    first, second, third = map(max, _spread(current_a, min(trace.want.phases, seat.car_phases)), draw.currents_a)
+    first, second, third = map(
+        max, _spread(current_a, min(trace.want.phases, seat.car_phases)), draw.currents_a, strict=True
+    )
     return _Draw(seat, (first, second, third), max(draw.kw, seat.kw(current_a, trace.want.phases)))
 
 
@@ -181,7 +183,7 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
     elif time >= last.round_ends:
         rounds = figures, last.this_round, time + ROUND_S
     else:
-        rounds = tuple(map(max, last.this_round, figures)), last.last_round, last.round_ends
+        rounds = tuple(map(max, last.this_round, figures, strict=True)), last.last_round, last.round_ends
     return Load(
         meter.read_at,
         total_kw - sum(draw.kw for draw in reported),

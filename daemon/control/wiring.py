@@ -25,7 +25,7 @@ class Wiring:
     priority: int
 
     @classmethod
-    def of(cls, name: str, config: ChargerConfig, abilities: Abilities, site: SiteConfig) -> "Wiring":
+    def of(cls, name: str, config: ChargerConfig, abilities: Abilities, site: SiteConfig) -> Wiring:
         return cls(
             name=name,
             abilities=abilities,

@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 EventKind = Literal[
     "plugged_in",
@@ -45,7 +44,7 @@ class Event:
     key: str | None = None  # events with one key are the same news, which is told once, also across restarts
 
 
-class Signal(Generic[T]):
+class Signal[T]:
     """Listeners that cannot harm the sender or each other."""
 
     def __init__(self) -> None:

@@ -26,7 +26,7 @@ def parse_zone(name: object) -> ZoneInfo:
         return name
     try:
         return ZoneInfo(str(name).strip())
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         near = get_close_matches(str(name).title(), available_timezones(), n=1)
         hint = f"did you mean {near[0]!r}?" if near else "use a name such as 'Europe/Berlin'"
         raise ValueError(f"{name!r} is not a time zone; {hint}") from None

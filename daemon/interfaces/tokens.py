@@ -6,10 +6,8 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # the quick commands read the token too
-    from pydantic import SecretStr
+lazy from pydantic import SecretStr  # the quick commands read the token too
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +15,7 @@ TOKEN_FILE = "token"
 MCP_TOKEN_FILE = "mcp-token"
 
 
-def ensure_token(configured: "SecretStr | None", path: Path) -> str:
+def ensure_token(configured: SecretStr | None, path: Path) -> str:
     if configured and (token := configured.get_secret_value().strip()):
         return token
     token = secrets.token_urlsafe(32)

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Protocol, TypeVar, overload
+from typing import Annotated, Any, Protocol, overload
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
@@ -16,7 +16,6 @@ from daemon.domain.errors import NightwattError
 from daemon.domain.validation import describe_invalid
 from daemon.kernel.calls import Call
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 DEFAULT_TIMEOUT_S = 20.0
 LONGEST_TEXT = 20_000
 
@@ -43,9 +42,9 @@ class Function:
 
 
 @overload
-def function(method: Method, /) -> Method: ...
+def function[Method: Callable[..., Any]](method: Method, /) -> Method: ...
 @overload
-def function(
+def function[Method: Callable[..., Any]](
     *, acts: bool = ..., risk: str | None = ..., user_only: bool = ..., timeout_s: float = ...
 ) -> Callable[[Method], Method]: ...
 def function(method: Any = None, /, **traits: Any) -> Any:

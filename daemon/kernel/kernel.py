@@ -94,7 +94,7 @@ class Kernel:
                 call.declare_risk(f"{function.risk} ({function.name}{': ' if given else ''}{given})")
             async with asyncio.timeout(function.timeout_s):
                 return jsonable(await function.run(call, arguments), self._zone)
-        except (NightwattError, RiskError):
+        except NightwattError, RiskError:
             raise
         except TimeoutError:
             message = f"{function.name} did not answer within {function.timeout_s:g} seconds."

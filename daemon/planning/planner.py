@@ -14,6 +14,7 @@ from daemon.planning.starts import with_fewer_starts
 from daemon.planning.timeline import EPSILON, Block
 from daemon.planning.verify import faults
 from daemon.planning.worth import Tier, Valuation, spare_tiers
+lazy from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
 
 PEAK_STEPS = (1.0, 1.15, 1.4, 2.0)
 MOST_EXACT_CARS = 20  # with 30, the exact model can take seconds
@@ -85,8 +86,6 @@ def _solve(problem: Problem) -> list[list[Block]]:
 
 
 def _share(problem: Problem, arranger: Arranger) -> tuple[list[Energy], Layout]:
-    from daemon.planning.programme import Programme  # HiGHS and numpy cost 30 MiB that most homes never need
-
     programme = Programme(problem)
     easing = Easing(problem) if len(problem.lanes) > MOST_EXACT_CARS else None
     for _ in range(MAX_REPAIRS):
@@ -122,8 +121,6 @@ def _peaks_to_try(request: PlanRequest, tiers: Sequence[list[Tier]]) -> list[flo
     paid_kw = max([request.peak_fee.paid_kw, *house_kw])
     if max(house_kw, default=0.0) + sum(car.max_kw for car in request.cars) <= paid_kw:
         return []
-    from daemon.planning.programme import Programme
-
     energies = Programme(problem, replace(request.peak_fee, paid_kw=paid_kw)).solve()
     peak_kw = workable_kw = paid_kw
     for index, cars in users_by_cell(energies).items():

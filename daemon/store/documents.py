@@ -4,14 +4,13 @@ import asyncio
 import logging
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from daemon.store.database import Database, Statement
 
 log = logging.getLogger(__name__)
-Record = TypeVar("Record")
 
 
 class Documents:
@@ -26,7 +25,7 @@ class Documents:
         self.unreadable: list[str] = []
 
     @classmethod
-    async def read(cls, database: Database) -> "Documents":
+    async def read(cls, database: Database) -> Documents:
         return cls(database, dict(await database.read("SELECT name, json FROM documents")))
 
     @property
@@ -37,7 +36,7 @@ class Documents:
     def is_behind(self) -> bool:
         return self._saving is not None and self._saving.done() and bool(self._unsaved)
 
-    def get(self, name: str, kind: type[Record]) -> Record | None:
+    def get[Record](self, name: str, kind: type[Record]) -> Record | None:
         if name not in self._stored:
             return None
         try:

@@ -4,6 +4,9 @@ from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 from typing import Literal
 
+lazy import holidays
+lazy from dateutil.easter import easter
+
 from daemon.domain.errors import NightwattError
 from daemon.domain.section import Section
 from daemon.domain.times import parse_days
@@ -31,8 +34,6 @@ class HolidayRules(Section):
 
 def _date_by_rule(rule: str, year: int) -> date:
     if rule == "good friday":
-        from dateutil.easter import easter
-
         return easter(year) - timedelta(days=2)
     weekday, _, month_day = rule.rpartition(" from ")
     day = date.fromisoformat(f"{year}-{month_day}")
@@ -40,8 +41,6 @@ def _date_by_rule(rule: str, year: int) -> date:
 
 
 def _public_holidays(region: str, year: int | None) -> set[date]:
-    import holidays
-
     country, _, subdivision = region.upper().partition("-")
     try:
         return set(holidays.country_holidays(country, subdiv=subdivision or None, years=year))

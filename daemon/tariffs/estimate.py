@@ -98,7 +98,7 @@ class _Model:
         if not prices:
             return self._mean + abs(self._mean) * (_USUAL_DAY[hour] - 1)
         weights = [weight_by_day[day] for day in prices]
-        total: float = sum(map(mul, weights, prices.values()))
+        total: float = sum(map(mul, weights, prices.values(), strict=True))
         return total / sum(weights)
 
 

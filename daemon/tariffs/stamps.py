@@ -91,7 +91,7 @@ def parse_stamps(texts: Sequence[str], *, day_first: bool | None = None) -> list
             stamps.append(_parse(text, day_first))
         except _UnclearError as error:
             raise CellError(index, text, str(error)) from None
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise CellError(index, text, "is not a date and time; write it like 2027-01-31 07:00") from None
     return stamps
 

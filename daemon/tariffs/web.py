@@ -5,6 +5,8 @@ from datetime import timedelta
 from http import HTTPStatus
 from typing import NamedTuple
 
+lazy import aiohttp
+
 from daemon.domain.errors import NightwattError
 from daemon.tariffs.wire import MAX_REPLY_MIB, load_json
 
@@ -53,8 +55,6 @@ async def request(
     body: object = None,
 ) -> Reply:
     """A GET, or with a `body` a POST. Headers hold tokens, so a request with any is never redirected."""
-    import aiohttp
-
     method = "GET" if body is None else "POST"
     timeout = aiohttp.ClientTimeout(total=TIMEOUT_S)
     try:
@@ -76,5 +76,5 @@ async def request(
         raise NightwattError(f"No secure connection to {source}; check the clock.", code="unavailable") from None
     except ValueError:
         raise NightwattError(f"The address or the token for {source} is malformed.") from None
-    except (aiohttp.ClientError, OSError):
+    except aiohttp.ClientError, OSError:
         raise NightwattError(f"{source} cannot be reached.", code="unavailable") from None

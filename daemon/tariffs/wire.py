@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -14,9 +14,6 @@ MAX_NUMBER = 1e9
 
 class Wire(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
-
-
-_Model = TypeVar("_Model", bound=BaseModel)
 
 
 def as_utc(moment: datetime) -> datetime:
@@ -59,11 +56,11 @@ def load_json(text: str, source: str) -> object:
         return json.loads(unfenced(text))
     except json.JSONDecodeError as error:
         raise NightwattError(f"{source} is not valid JSON: {error.msg} in line {error.lineno}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise NightwattError(f"{source} is nested too deeply, or has a number that is too long.") from None
 
 
-def validate(model: type[_Model], document: object, source: str) -> _Model:
+def validate[Model: BaseModel](model: type[Model], document: object, source: str) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:

@@ -1,7 +1,7 @@
 """Builds devices from entities, and runs them."""
 
 from contextlib import AsyncExitStack
-from typing import Self, TypeVar
+from typing import Self
 
 from devices.config import ChargerDeviceConfig, DeviceConfig
 from devices.contracts import Car, Charger, DeviceSetupError, Meter
@@ -11,8 +11,6 @@ from devices.home_assistant.charger import EntityCharger
 from devices.home_assistant.connection import Connection
 from devices.home_assistant.meter import EntityMeter
 from devices.home_assistant.options import CarOptions, ChargerOptions, MeterOptions, Options
-
-Chosen = TypeVar("Chosen", bound=Options)
 
 
 class EntityDriver:
@@ -52,7 +50,7 @@ class EntityDriver:
         return self._configured
 
 
-def _options(model: type[Chosen], config: DeviceConfig) -> Chosen:
+def _options[Chosen: Options](model: type[Chosen], config: DeviceConfig) -> Chosen:
     if config.topic:
         raise DeviceSetupError("A device made of entities has no topic; name the entities in its options.")
     return validated(model, config.options)

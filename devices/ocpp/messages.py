@@ -106,7 +106,7 @@ def _value(sample: Sample, measurand: str) -> float | None:
     quantity, usual_unit = QUANTITIES[measurand]
     try:
         value = round(number(sample.value) * dict(quantity.units)[sample.unit or usual_unit], 6)
-    except (PayloadError, KeyError):
+    except PayloadError, KeyError:
         return None
     return value if quantity.low <= value <= quantity.high else None
 

@@ -5,7 +5,7 @@ import math
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from ocpp.exceptions import FormationViolationError, InternalError, OCPPError
 from ocpp.messages import Call, CallResult, unpack
@@ -66,7 +66,7 @@ class Conversation:
     def receive(self, text: str) -> None:
         try:
             message = unpack(text)
-        except (OCPPError, ValueError, RecursionError):
+        except OCPPError, ValueError, RecursionError:
             return  # there is no id to answer to
         if self._ended or not isinstance(message.unique_id, str):
             return
@@ -76,8 +76,8 @@ class Conversation:
             if isinstance(message, Call):
                 self.wire.send(self._reply(message).to_json())
             elif self._open and self._open[0] == message.unique_id:
-                is_result = isinstance(message, CallResult) and isinstance(message.payload, dict)
-                self._settle(message.payload if is_result else None)
+                payload = message.payload if isinstance(message, CallResult) else None
+                self._settle(payload if isinstance(payload, dict) else None)
         finally:
             self._receiving = False
         self._send_next()
@@ -90,7 +90,7 @@ class Conversation:
 
     def _reply(self, call: Call) -> Any:
         try:
-            return call.create_call_result(self._answer(str(call.action), call.payload))
+            return call.create_call_result(self._answer(str(call.action), cast(dict[str, Any], call.payload)))
         except ValidationError as error:
             field = ".".join(map(str, error.errors()[0]["loc"])) or "the payload"
             return call.create_call_error(FormationViolationError(f"Cannot read {field}"))

@@ -24,7 +24,7 @@ class MemoryBroker:
         self._links: list[MemoryLink] = []
         self._queue: deque[Callable[[], None]] = deque()
 
-    def link(self, name: str = "", *, will: tuple[str, str] | None = None) -> "MemoryLink":
+    def link(self, name: str = "", *, will: tuple[str, str] | None = None) -> MemoryLink:
         """A connected client. Its will is a topic and a retained payload."""
         link = MemoryLink(self, name, will)
         link.connect()
@@ -46,7 +46,7 @@ class MemoryBroker:
         self.stop(keep_retained=keep_retained)
         self._ticker.call_later(down_s, self.start)
 
-    def attach(self, link: "MemoryLink", attached: bool) -> None:
+    def attach(self, link: MemoryLink, attached: bool) -> None:
         self._links = [other for other in self._links if other is not link] + [link] * attached
 
     def route(self, topic: str, payload: bytes, retain: bool) -> None:
@@ -59,12 +59,12 @@ class MemoryBroker:
             if link.wants(topic):
                 self._send(link, message)
 
-    def replay(self, link: "MemoryLink", topic_filter: str) -> None:
+    def replay(self, link: MemoryLink, topic_filter: str) -> None:
         for topic in list(self.retained) if has_wildcard(topic_filter) else self.retained.keys() & {topic_filter}:
             if overlap(topic_filter, topic):
                 self._send(link, Message(topic, self.retained[topic], retained=True))
 
-    def _send(self, link: "MemoryLink", message: Message) -> None:
+    def _send(self, link: MemoryLink, message: Message) -> None:
         arrive = partial(link.receive, message, link.session)
         for delay_s in self.interfere(message, link) if self.interfere else (0,):
             if delay_s:

@@ -5,6 +5,8 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+lazy from amqtt.broker import Broker
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -14,8 +16,6 @@ def free_port() -> int:
 @asynccontextmanager
 async def embedded_broker(port: int | None = None) -> AsyncIterator[int]:
     """Serve anonymous clients on loopback, and give the port."""
-    from amqtt.broker import Broker
-
     for chatty in ("amqtt", "transitions"):
         logging.getLogger(chatty).setLevel(logging.CRITICAL)
     port = port or free_port()

@@ -131,7 +131,7 @@ class Daemon:
         assert self.process.poll() is None, f"the daemon has ended:\n{self.log}"
         try:
             return self.request("GET", "/healthz", headers={}).status == 200
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return False
 
     def stop(self):

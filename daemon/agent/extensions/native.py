@@ -48,7 +48,7 @@ def check_name(name: str) -> str:
 def visible_entries(folder: Path) -> list[Path]:
     try:
         return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
     except OSError as error:
         raise NightwattError(f"Cannot read {folder}: {error.strerror}.") from None

@@ -92,7 +92,7 @@ class _Service:
             raise NightwattError(f"{self._name} {fault}.", code="unavailable") from None
         try:
             body = self._hide(json.loads(content))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             body = self._hide(content.decode(errors="replace"))
         return {"status": response.status, "body": body, "message": f"{self._name} has accepted {operation.name}."}
 

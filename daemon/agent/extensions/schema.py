@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+lazy from jsonschema import Draft202012Validator
+lazy from jsonschema.exceptions import best_match
+
 from daemon.domain.errors import NightwattError
 from daemon.domain.validation import nearest
 
@@ -13,9 +16,6 @@ class SchemaParameters:
     schema: dict[str, Any]
 
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        from jsonschema import Draft202012Validator
-        from jsonschema.exceptions import best_match
-
         known = self.schema["properties"]
         if unknown := next((str(name) for name in arguments if name not in known), None):
             hint = f" (the nearest valid one is {nearest(unknown, known)!r})" if known else ""

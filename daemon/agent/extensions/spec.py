@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+lazy import yaml
+
 from daemon.domain.errors import NightwattError
 from daemon.domain.files import read_user_file
 from daemon.domain.validation import nearest
@@ -45,7 +47,7 @@ def read_operations(path: Path, chosen: tuple[str, ...]) -> list[Operation]:
         raise NightwattError(f"{path.name} is not an OpenAPI 3 description; it lacks a line like openapi: 3.0.3.")
     try:
         return [_Spec(document).operation(name) for name in chosen]
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+    except AttributeError, KeyError, TypeError, ValueError, RecursionError:
         raise NightwattError(f"{path.name} does not follow OpenAPI 3 in the operations that are chosen.") from None
 
 
@@ -56,7 +58,6 @@ def _read(path: Path) -> Any:
             return json.loads(text)
         except (ValueError, RecursionError) as error:
             raise NightwattError(f"{path.name} is not valid JSON: {error}.") from None
-    import yaml
 
     class Loader(yaml.SafeLoader):
         """OpenAPI is YAML 1.2, in which on, off, no, 07:30 and 2027-01-31 are text."""

@@ -63,7 +63,7 @@ def read_object(text: str) -> dict[str, Any]:
     try:
         value = json.loads(text)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         _refuse()
     return value if isinstance(value, dict) else _refuse()
 

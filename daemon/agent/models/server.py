@@ -1,16 +1,16 @@
 """One model on one server: the request, and every way in which it can fail."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
+
+lazy import httpx2
+lazy import openai
 
 from daemon.agent.config import OPENAI_URL, ModelConfig
 from daemon.agent.models.prompts import Completion, Prompt, compact_json
 from daemon.agent.models.wire import Answer
 from daemon.domain.errors import NightwattError
-
-if TYPE_CHECKING:
-    import openai
 
 BYTES_PER_TOKEN = 4  # for servers that report no usage
 DISPENSABLE = ("temperature", "response_format", "stream_options")
@@ -33,9 +33,6 @@ class Server:
     async def complete(self, prompt: Prompt) -> Completion:
         async with self._loading:
             client = self._client = self._client or await asyncio.to_thread(self._build_client)
-        import httpx2
-        import openai
-
         try:
             async with asyncio.timeout(self.config.timeout_s):
                 return await self._ask_adapting(client, prompt)
@@ -54,10 +51,8 @@ class Server:
         if self._client:
             await self._client.close()
 
-    def _build_client(self) -> "openai.AsyncOpenAI":
+    def _build_client(self) -> openai.AsyncOpenAI:
         """Runs in a thread, because the imports take half a second."""
-        import openai
-
         config = self.config
         local = urlsplit(config.base_url).hostname in ("localhost", "127.0.0.1", "::1")
         options: dict[str, Any] = {
@@ -77,10 +72,8 @@ class Server:
         _ = client.chat.completions.with_streaming_response  # imported on first use
         return client
 
-    async def _ask_adapting(self, client: "openai.AsyncOpenAI", prompt: Prompt) -> Completion:
+    async def _ask_adapting(self, client: openai.AsyncOpenAI, prompt: Prompt) -> Completion:
         """Reasoning models refuse a temperature, and older servers other options. Do without, from then on."""
-        import openai
-
         while True:
             body = {key: value for key, value in self._body(prompt).items() if key not in self._unsupported}
             try:
@@ -90,7 +83,7 @@ class Server:
                     raise
                 self._unsupported |= refused
 
-    async def _ask(self, client: "openai.AsyncOpenAI", prompt: Prompt, body: dict[str, Any]) -> Completion:
+    async def _ask(self, client: openai.AsyncOpenAI, prompt: Prompt, body: dict[str, Any]) -> Completion:
         answer = Answer(prompt.on_text)
         async with client.chat.completions.with_streaming_response.create(**body) as response:
             streamed = "event-stream" in response.headers.get("content-type", "")
@@ -127,7 +120,7 @@ class Server:
         }
         return {key: value for key, value in body.items() if value is not None}
 
-    def _describe(self, error: "openai.APIStatusError") -> str:
+    def _describe(self, error: openai.APIStatusError) -> str:
         status = error.status_code
         if status in ADVICE:
             return f"{ADVICE[status]} (HTTP {status})"

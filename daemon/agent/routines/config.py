@@ -67,13 +67,13 @@ class Step(Section):
     """The name under which later steps find the call's result."""
     condition: Condition | None = Field(default=None, alias="if")
     """A comparison, such as ["$car.battery_percent", "<", 40]."""
-    then: tuple["Step", ...] = ()
+    then: tuple[Step, ...] = ()
     """The steps for when the comparison holds."""
-    otherwise: tuple["Step", ...] = Field(default=(), alias="else")
+    otherwise: tuple[Step, ...] = Field(default=(), alias="else")
     """The steps for when it does not."""
     for_each: Annotated[str, Field(max_length=200)] | None = None
     """A saved list to go through. Each entry in turn is $item."""
-    do: tuple["Step", ...] = ()
+    do: tuple[Step, ...] = ()
     """The steps for each entry."""
     tell: Text | None = None
     """A message for the user, in which {{$name.field}} is filled in."""

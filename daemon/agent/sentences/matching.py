@@ -19,7 +19,7 @@ _MOST_RUNS = 200
 @dataclass(slots=True)
 class Text:
     words: list[Word]
-    matched: dict[tuple["Pattern", int], list[Match]] = field(default_factory=dict)
+    matched: dict[tuple[Pattern, int], list[Match]] = field(default_factory=dict)
 
 
 class Pattern(ABC):

@@ -54,11 +54,11 @@ class Request:
             elif value not in self.slots.setdefault(name, []):
                 self.slots[name].append(value)
 
-    def absorb(self, other: "Request") -> None:
+    def absorb(self, other: Request) -> None:
         self.intent = self.intent or other.intent
         self.add((name, value) for name, values in other.slots.items() for value in values)
 
-    def contradicts(self, other: "Request") -> bool:
+    def contradicts(self, other: Request) -> bool:
         shared = self.slots.keys() & other.slots.keys()
         return any(self.slots[name] != other.slots[name] for name in shared if name not in LISTS)
 
@@ -98,7 +98,7 @@ class Request:
         """Have the user confirm it first."""
         self.slots["doubt"] = [True]
 
-    def without(self, *names: str) -> "Request":
+    def without(self, *names: str) -> Request:
         return Request(self.intent, {name: [*values] for name, values in self.slots.items() if name not in names})
 
     def check_all_used(self) -> None:
@@ -109,7 +109,7 @@ class Request:
         return {"intent": self.intent, "slots": self.without(*MANNER).slots}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Request":
+    def from_json(cls, saved: Mapping[str, Any]) -> Request:
         return cls(saved["intent"], saved["slots"]).without()
 
 

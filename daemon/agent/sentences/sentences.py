@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, time, timedelta
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 from daemon.agent.sentences.answers import yes_or_no
@@ -18,9 +18,7 @@ from daemon.control.views import CarView
 from daemon.domain.clock import Clock
 from daemon.domain.errors import NightwattError
 from daemon.kernel.kernel import Kernel
-
-if TYPE_CHECKING:
-    from daemon.agent.sentences.grammar import Grammar, Reading
+lazy from daemon.agent.sentences.grammar import Grammar, Reading
 
 Context = dict[str, Any]
 LANGUAGES = ("en", "de")
@@ -106,18 +104,18 @@ class Sentences:
     def _is_recent(self, context: Context) -> bool:
         return timedelta(0) <= self._clock.now() - datetime.fromisoformat(context["at"]) < CONTEXT_LIFETIME
 
-    async def _grammar(self, language: str) -> "Grammar":
+    async def _grammar(self, language: str) -> Grammar:
         if language not in self._grammars:
             async with self._loading:
                 if language not in self._grammars:
                     self._grammars[language] = await asyncio.to_thread(_load, language)
         return self._grammars[language]
 
-    def _turn(self, grammar: "Grammar") -> Turn:
+    def _turn(self, grammar: Grammar) -> Turn:
         now, chargers = self._clock.now().astimezone(self._zone), list(self._charging.charger_names)
         return Turn(self._kernel, grammar.wording, now, self._departure, chargers, self._distance_unit)
 
-    async def _try(self, grammar: "Grammar", reading: "Reading", tone: _Tone, context: Context) -> SentenceReply | None:
+    async def _try(self, grammar: Grammar, reading: Reading, tone: _Tone, context: Context) -> SentenceReply | None:
         turn = self._turn(grammar)
         try:
             requests = requests_in(reading)
@@ -193,9 +191,7 @@ class Sentences:
         return SentenceReply(text, turn.calls, context, understood)
 
 
-def _load(language: str) -> "Grammar":
-    from daemon.agent.sentences.grammar import Grammar
-
+def _load(language: str) -> Grammar:
     return Grammar(language)
 
 

@@ -22,7 +22,7 @@ def read_verdict(answer: Completion) -> Verdict:
     """The whole answer must be the object, since a remark around it could take it back."""
     try:
         pairs = json.loads(_FENCE.sub("", answer.text.strip()), object_pairs_hook=tuple)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pairs = None
     if not isinstance(pairs, tuple) or answer.truncated:
         return Verdict(False, "The verdict was not in the form that was asked for.")

@@ -40,7 +40,7 @@ async def read_events(session: Session, entity_id: str) -> list[Mapping[str, Any
     answer = await session.act("calendar.get_events", data, answers=True)
     try:
         return [event for event in answer[entity_id]["events"] if isinstance(event, dict)]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise HomeAssistantError("Home Assistant has no such calendar, or it is unavailable.") from None
 
 

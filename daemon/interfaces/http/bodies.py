@@ -22,7 +22,7 @@ async def read_object(request: web.Request) -> dict[str, Any]:
             content = await request.read()
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
-    except (TimeoutError, web.RequestPayloadError):
+    except TimeoutError, web.RequestPayloadError:
         raise NightwattError(f"The body did not arrive whole within {BODY_TIMEOUT_S} seconds.") from None
     return parse_object(content, "The body") if content.strip() else {}
 

@@ -22,7 +22,7 @@ class _Offer(NamedTuple):
     stay: int
     purchase: Purchase
 
-    def of(self, kwh: float) -> "_Offer":
+    def of(self, kwh: float) -> _Offer:
         return self._replace(purchase=self.purchase._replace(kwh=kwh))
 
 
@@ -34,9 +34,9 @@ class _Course:
     room_kwh: float = 0.0
     offers: Sequence[_Offer] = ()  # cheapest first
     bought: Sequence[_Offer] = ()
-    before: "_Course | None" = None
+    before: _Course | None = None
 
-    def buying(self, bought: Sequence[_Offer], offers: Sequence[_Offer], used_kwh: float = 0.0) -> "_Course":
+    def buying(self, bought: Sequence[_Offer], offers: Sequence[_Offer], used_kwh: float = 0.0) -> _Course:
         room_kwh = self.room_kwh + used_kwh - _kwh(bought)
         return _Course(self.cost + _cost(bought), room_kwh, _split(offers, room_kwh)[0], bought, self)
 
@@ -46,11 +46,11 @@ class _Course:
             return inf
         return self.cost + _cost(_split(self.offers, self.room_kwh - room_kwh)[0])
 
-    def is_as_good_as(self, other: "_Course") -> bool:
+    def is_as_good_as(self, other: _Course) -> bool:
         corners = [other.room_kwh - kwh for kwh in accumulate((o.purchase.kwh for o in other.offers), initial=0.0)]
         return all(self.cost_of(room_kwh) <= other.cost_of(room_kwh) + 1e-9 for room_kwh in corners)
 
-    def settled(self, price: float) -> "_Course":
+    def settled(self, price: float) -> _Course:
         return self.buying([offer for offer in self.offers if offer.price < price], ())
 
 

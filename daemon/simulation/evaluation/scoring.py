@@ -42,7 +42,7 @@ class Score:
     model_failures: int
 
     @classmethod
-    def of(cls, results: Sequence[Result]) -> "Score":
+    def of(cls, results: Sequence[Result]) -> Score:
         verdicts = Counter(result.verdict for result in results)
         return cls(
             requests=len(results),

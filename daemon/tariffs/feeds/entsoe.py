@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from xml.etree.ElementTree import Element
 
 from pydantic import Field
+lazy from defusedxml.ElementTree import ParseError, fromstring
 
 from daemon.domain.errors import NightwattError
 from daemon.domain.prices import Price
@@ -15,9 +17,6 @@ from daemon.tariffs.reading import PriceList, Quote, Reading, price_list
 from daemon.tariffs.series import overlay
 from daemon.tariffs.table import MAX_ROWS
 from daemon.tariffs.wire import Instant, Number, Wire, excerpt, validate
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 EIC_CODES = {
     "AT": "10YAT-APG------L", "BE": "10YBE----------2", "DE-LU": "10Y1001A1001A82H", "DE": "10Y1001A1001A82H",
@@ -48,16 +47,14 @@ def parse(text: str, reading: Reading) -> PriceList:
     return _prices(_series(text, reading.source), reading)
 
 
-def _text(element: "Element", name: str) -> str:
+def _text(element: Element, name: str) -> str:
     return (element.findtext(f".//{{*}}{name}") or "").strip()
 
 
-def _series(text: str, source: str) -> list["Element"]:
-    from defusedxml.ElementTree import ParseError, fromstring
-
+def _series(text: str, source: str) -> list[Element]:
     try:
         root = fromstring(text, forbid_dtd=True)
-    except (ParseError, ValueError):
+    except ParseError, ValueError:
         raise NightwattError(f"{source} is not a valid ENTSO-E document.") from None
     if root.tag.endswith("Acknowledgement_MarketDocument"):
         if (reason := _text(root, "text")).startswith("No matching data"):
@@ -68,14 +65,14 @@ def _series(text: str, source: str) -> list["Element"]:
     return [each for each in root.iterfind("{*}TimeSeries") if _text(each, "contract_MarketAgreement.type") != "A07"]
 
 
-def _periods(series: "Element", source: str) -> Iterator[_Period]:
+def _periods(series: Element, source: str) -> Iterator[_Period]:
     for period in series.iterfind("{*}Period"):
         fields = {name: _text(period, name) for name in ("start", "end", "resolution")}
         points = {_text(point, "position"): _text(point, "price.amount") for point in period.iterfind("{*}Point")}
         yield validate(_Period, {**fields, "points": points, "repeats": _text(series, "curveType") != "A01"}, source)
 
 
-def _prices(series: list["Element"], reading: Reading) -> PriceList:
+def _prices(series: list[Element], reading: Reading) -> PriceList:
     # Sequence 2 is another auction, with other prices. It appears earlier in the day, and must not stand in.
     series = [s for s in series if _text(s, "classificationSequence_AttributeInstanceComponent.position") in ("", "1")]
     if not series:
