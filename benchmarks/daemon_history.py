@@ -16,7 +16,6 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.background import FORKING
 from benchmarks.daemon_speed import elapsed_ms, in_background, rss_mib
 from benchmarks.overload import serve_model
 from daemon.store.database import open_database
@@ -25,6 +24,7 @@ from daemon.store.logs import record_decision
 from devices.simulated.embedded import free_port
 from tests.support.broker import Broker
 from tests.support.browser import find_chromium
+from tests.support.forking import FORKING
 from tests.support.process import Daemon, tariff
 
 TRIES = 9

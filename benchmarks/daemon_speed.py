@@ -22,9 +22,9 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from benchmarks.background import FORKING
 from tests.support import real_home_assistant
 from tests.support.broker import Broker
+from tests.support.forking import FORKING
 from tests.support.process import Daemon, tariff, wait_until
 
 WARM_UP = 20

@@ -18,12 +18,12 @@ from pathlib import Path
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from benchmarks.background import FORKING
 from devices.build import Devices
 from devices.config import ChargerDeviceConfig, MqttConfig
 from devices.contracts import SetPoint
 from devices.mqtt import MqttLink
 from tests.support.broker import Broker
+from tests.support.forking import FORKING
 
 ROUND_TRIPS = 300
 

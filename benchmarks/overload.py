@@ -20,9 +20,9 @@ import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
-from benchmarks.background import FORKING
 from benchmarks.device_link import connect
 from tests.support.broker import Broker
+from tests.support.forking import FORKING
 from tests.support.model_server import ModelServer, call
 from tests.support.process import PATIENCE_S, Daemon, tariff
 

@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from tests.faults.player import play
 from tests.faults.script import Script, seeds_for
+from tests.support.forking import FORKING
 
 
 def outcome(seed):
@@ -53,7 +54,7 @@ def main():
     if options.replay is not None:
         return replay(options.replay)
     seeds, totals, failed = seeds_for(options.nights, options.first), Counter(), 0
-    with ProcessPoolExecutor(options.jobs, initializer=gc.set_threshold, initargs=(50_000,)) as pool:
+    with ProcessPoolExecutor(options.jobs, FORKING, initializer=gc.set_threshold, initargs=(50_000,)) as pool:
         for seed, (failure, counts) in zip(seeds, pool.map(outcome, seeds, chunksize=4), strict=True):
             totals.update(counts)
             if failure:
