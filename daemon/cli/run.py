@@ -23,9 +23,7 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
     SIGHUP reloads the configuration. SIGTERM and Ctrl-C stop the service.
     """
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
-    gc.disable()  # imports make no garbage worth the search, which takes a sixth of the launch
-    gc.freeze()
-    gc.enable()
+    gc.disable()  # the lazy imports below make no garbage worth the search, which takes a sixth of the launch
     sys.setswitchinterval(0.0001)  # each read or write of a socket waits this long for the planner's thread
     log_format = start_logging(verbose=verbose)
 
@@ -34,4 +32,7 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
         log_format.hide_secrets_of(config)
         return config
 
-    asyncio.run(Process(load, observe=observe).run())
+    process = Process(load, observe=observe)
+    gc.freeze()
+    gc.enable()
+    asyncio.run(process.run())
