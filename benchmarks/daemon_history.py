@@ -66,7 +66,7 @@ def by_mcp(daemon):
 
 def page_ms(daemon):
     """From the start of navigation until the page shows its state, in a window that has been there before."""
-    shown = "() => document.querySelector('main h2, main h3')?.checkVisibility() && performance.now()"
+    shown = "() => document.body?.dataset.view === 'charging' && performance.now()"
     with sync_playwright() as playwright:
         page, times = playwright.chromium.launch(executable_path=find_chromium()).new_page(bypass_csp=True), []
         for _ in range(TRIES):

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 import pytest
 
@@ -27,13 +28,15 @@ async def next_event(response):
 
 
 async def test_every_route_but_healthz_and_the_page_needs_its_own_token(tmp_path):
-    page = {"/", *(f"/{file.relative_to(PAGE).as_posix()}" for file in PAGE.rglob("*"))}
+    page = {"", *(file.relative_to(PAGE).as_posix() for file in PAGE.rglob("*"))}
     async with open_doors(tmp_path, f'[mcp]\nenabled = true\ntoken = "{MCP_TOKEN}"') as doors:
         routes = [(route.method.replace("*", "POST"), route.resource.canonical) for route in doors.app.router.routes()]
         assert {"/metrics", "/mcp", "/v1/models", "/api/call/{function}"} <= {path for _, path in routes}
         for method, path in [*routes, ("GET", "/unknown"), ("DELETE", "/healthz")]:
             other = TOKEN if path == "/mcp" else MCP_TOKEN
-            is_open = method in ("GET", "HEAD") and (path == "/healthz" or path in page)
+            is_open = method in ("GET", "HEAD") and (
+                path == "/healthz" or re.sub("^/([0-9a-f]{8}/)?", "", path) in page
+            )
             for header in ("", "Bearer", f"Bearer {other}", f"Bearer {TOKEN[:-1]}", basic(f"{TOKEN}:"), "Basic é"):
                 url = path.format(function="car_charger.start", id="1") + f"?token={TOKEN}"
                 response = await doors.http.request(method, url, headers={"Authorization": header})

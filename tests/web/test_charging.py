@@ -15,6 +15,7 @@ async def test_an_evening_of_orders_modes_and_goals(open_home, screen):
     home, goals = visit.home, visit.region("Goals")
     await visit.sign_in()
     await expect(visit.now).to_contain_text("No car plugged in")
+    assert await visit.page.locator(".brand img").evaluate("logo => logo.decode().then(() => logo.naturalWidth)")
     await home.plug_in(45)
     await home.advance(10)
     await expect(visit.now).to_contain_text(re.compile(r"Starts at 21:00.*not off-peak.*45\s%"))

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -134,17 +136,22 @@ def _refuse(error: NightwattError, **headers: str) -> web.Response:
 
 def _page_routes() -> list[web.RouteDef]:
     """One route for each file, so that no path from a request ever meets the file system."""
+    files = {file.relative_to(PAGE).as_posix(): file for file in sorted(PAGE.rglob("[!._]*")) if file.is_file()}
+    # The address changes with the content, so a browser may keep the files for good and need not ask about each.
+    edition = f"{zlib.crc32(b''.join(file.read_bytes() for file in files.values())):08x}"
+    index = re.sub(r'\b(href|src)="', rf"\g<0>{edition}/", files.pop("index.html").read_text())
 
-    def route(number: int, url: str, file: Path) -> web.RouteDef:
+    async def send_index(_: web.Request) -> web.Response:
+        return web.Response(text=index, content_type="text/html")
+
+    def route(number: int, name: str, file: Path) -> web.RouteDef:
         async def send(_: web.Request) -> web.FileResponse:
-            return web.FileResponse(file, headers={"Cache-Control": "no-cache"})
+            return web.FileResponse(file, headers={"Cache-Control": "max-age=31536000, immutable"})
 
-        return web.get(url, send, name=f"{OPEN}.file{number}")
+        return web.get(f"/{edition}/{name}", send, name=f"{OPEN}.file{number}")
 
-    files = {f"/{file.relative_to(PAGE).as_posix()}": file for file in PAGE.rglob("[!._]*") if file.is_file()}
-    if index := files.get("/index.html"):
-        files["/"] = index
-    return [route(number, url, file) for number, (url, file) in enumerate(files.items())]
+    routes = [route(number, name, file) for number, (name, file) in enumerate(files.items())]
+    return [web.get("/", send_index, name=f"{OPEN}.index"), *routes]
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

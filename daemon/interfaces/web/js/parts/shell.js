@@ -6,7 +6,9 @@ import { count } from "../lib/words.js";
 import { notice } from "./blocks.js";
 import { icon } from "./icons.js";
 
-export const brand = (selector) => h(`${selector}.brand`, h("img", { src: "icon.svg", alt: "" }), "nightwatt");
+const LOGO = import.meta.resolve("../../icon.svg");
+
+export const brand = (selector) => h(`${selector}.brand`, h("img", { src: LOGO, alt: "" }), "nightwatt");
 
 export function masthead(page, views, current) {
   const { now, timezone } = page.state;
