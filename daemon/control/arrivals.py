@@ -188,7 +188,8 @@ def _learn(site: Site, bay: Bay, stay: Stay, car: KnownCar | None, charge: Charg
     if car:
         battery = car.battery(stay, site.wishes[owner].battery, at)
         habits.traits.left_percent = battery.percent if battery.proven else None
-        if first:
+        # A reading from a gap in the count would make the car seem to need less than it does.
+        if first and not stay.late_counts and stay.readings[car.name].at <= at:
             habits.traits.learn_losses(first, stay.readings[car.name], car.config.capacity_kwh)
     if charge:
         habits.learn(charge)

@@ -106,7 +106,7 @@ class Situation:
             limits=limits,
             mode=mode,
             order=order,
-            order_kwh=self.missing_kwh(order.level, battery) if order and order.level else math.inf,
+            order_kwh=self._order_kwh(order.level, battery) if order and order.level else math.inf,
             reserve_kwh=self._reserve_kwh(limits.min_percent, battery),
             dues=tuple(dues),
             need_kwh=need_kwh,
@@ -120,14 +120,20 @@ class Situation:
 
     def missing_kwh(self, level: Level, battery: Battery | None) -> float:
         if level.percent is None:
-            missing_kwh = (level.energy_kwh or 0.0) - (self.stay.kwh_since(level.mark) if self.stay else 0.0)
-            return _rounded(min(missing_kwh, self._kwh_to_proven(100.0, battery)))
+            return min(self._energy_left_kwh(level), self._kwh_to_proven(100.0, battery))
         if battery is None:
             return _rounded(self._usual_left_kwh)
         missing_kwh = self._kwh_to(level.percent, battery)
         if missing_kwh or battery.proven or battery.guessed or self.stay is None:
             return missing_kwh
         return _rounded(self._usual_left_kwh)  # an old reading cannot mean done
+
+    def _energy_left_kwh(self, level: Level) -> float:
+        return _rounded((level.energy_kwh or 0.0) - (self.stay.kwh_since(level.mark) if self.stay else 0.0))
+
+    def _order_kwh(self, level: Level, battery: Battery | None) -> float:
+        """It is for the car to say that it is full, not for an estimate."""
+        return self._energy_left_kwh(level) if level.percent is None else self.missing_kwh(level, battery)
 
     def _need_kwh(self, level: Level, battery: Battery | None) -> float:
         # A car that has stopped by itself is full, unless its battery says otherwise or it may have driven off unseen.
@@ -139,8 +145,11 @@ class Situation:
         """A car that reports will do so once it charges. For another, the estimate comes first."""
         if self._is_done:  # it may only have paused
             return any(self.missing_kwh(due.goal.level, battery) for due in dues if due.goal)
-        if self.stay is None or (battery and battery.proven):
+        if self.stay is None:
             return False
+        if battery and battery.proven:
+            is_owed = any(due.goal and not due.kwh and self._energy_left_kwh(due.goal.level) for due in dues)
+            return is_owed and not battery.exact  # only an estimate says that it is full
         in_percent = any(due.goal and due.goal.level.percent is not None for due in dues)
         return in_percent and (bool(self.car and self.car.device) or not any(due.kwh for due in dues))
 

@@ -163,6 +163,8 @@ class Newsdesk:
             is_news = concern.blocks and (seat.plugged is not False or concern.cause not in ("time", "supply"))
             if is_news and concern.cause not in ("unreachable", "fault", "yielded", "idle"):
                 key, urgent = f"risk {name} {concern.by} {concern.cause}", concern.by < now + SOON
+                if bay.stay and concern.cause in ("time", "supply"):  # a car that has been out may be shorter now
+                    key += f" {bay.stay.began}"
                 site.news.append(Event("goal_at_risk", prefix + concern.message, name, True, urgent, f"{key} {urgent}"))
             elif is_asked and bay.stay and seat.plugged:
                 site.news.append(

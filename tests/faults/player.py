@@ -262,6 +262,7 @@ class Player(logging.Handler):
             ends = until or quarter(now + 24 * HOUR)
             can_count = not (kwh and self.referee.outages & {"broker", "network", f"wifi {charger}"})
             stall.order = Order("start", ends, now, kwh or math.inf, is_binding=stall.vehicle.plugged and can_count)
+            stall.order.fades = None if until else QUARTER
 
     async def resume(self, charger, by_chat):
         if await self._ask(charger, "resume", by_chat and f"resume charging at the {charger}"):
@@ -323,7 +324,7 @@ class Player(logging.Handler):
         self.home.clock.jump(by - self._wrong_by)
         self._wrong_by = by
         for stall in self.stalls.values():  # the daemon may take the leap for an absence
-            stall.is_read = False
+            stall.may_begin_anew()
 
     async def mend_clock(self):
         if "clock" in self.referee.outages:

@@ -16,11 +16,12 @@ SAFE_A = 6
 SILENT_ROUNDS = 2.5
 WARNING_S = 900.0  # and one round of reports
 SPARE_TIME = timedelta(minutes=20)
+LONG_OUTAGE = timedelta(hours=2)
 SLACK_KWH = 0.3
 READING_PERCENT = 1.5
 USUAL_KWH = 15.0
 ASSUMED_PERCENT = 20
-PLUG_FORGETS_AT = 10  # o'clock; a plug cannot tell whether the car has been out since the morning
+PLUG_FORGETS_AT = range(8, 11)  # o'clock; a plug cannot tell whether the car has been out since the morning
 WARNINGS = {"goal_at_risk", "car_asleep", "charger_unreachable", "not_plugged_in", "swap_cable", "message"}
 
 
@@ -41,6 +42,7 @@ class Order:
     given: datetime
     left_kwh: float = math.inf
     is_binding: bool = True  # False once it may have ended in a way that the daemon could not be sure of
+    fades: timedelta | None = None  # a day from its start falls between the referee's looks
 
 
 @dataclass
@@ -65,7 +67,7 @@ class Referee:
     def __init__(self, script, home):
         self.script, self.home = script, home
         self.violations = []
-        self.outages = set()
+        self.outages, self._began = set(), {}
         self.calm_at = self.now
         self.house_a = deque([(self.now, (0, 0, 0))])  # since when, and on L1 to L3
         self.knows_wishes = True  # False once a wish that was announced as unsaved may have been lost
@@ -87,9 +89,13 @@ class Referee:
     def begin(self, outage):
         self.catch_up()
         self.outages.add(outage)
+        self._began.setdefault(outage, self.now)
 
     def end(self, outage):
         self.outages.discard(outage)
+        if self.now - self._began.pop(outage, self.now) > LONG_OUTAGE and outage not in ("meter", "network"):
+            for stall in self.stalls.values():
+                stall.may_begin_anew()
         self.excuse(RECOVERY_S + max(self.script.report_s, 300))
 
     def excuse(self, seconds):
@@ -175,8 +181,12 @@ class Stall:
 
     def forget_unsaved(self):
         """The daemon has ended on a full disk."""
-        self.is_read = False
         self.unseen_kwh = self.unwatched_kwh = math.inf
+        self.may_begin_anew()
+
+    def may_begin_anew(self):
+        """The daemon cannot know that this is still the same stay."""
+        self.is_read = False
         if self.goal:
             self.goal.lately_kwh = 0.0
 
@@ -194,7 +204,9 @@ class Stall:
         calm_s = self.referee.calm_s(start, end)
         calm_kwh = kwh * calm_s / (end - start).total_seconds()
         if self.order and start >= self.order.until:
-            self.order = None
+            self.order = self.order.fades and Order(
+                "start", start + self.order.fades, start, self.order.left_kwh, False
+            )
         if calm_s:
             self._check_load(end)
             self._check_orders(calm_kwh, calm_s)
@@ -205,7 +217,7 @@ class Stall:
             self._follow_goal(self.goal, start, end, calm_s)
 
     def _book(self, kwh, calm_kwh, calm_s, start):
-        is_forgotten = start.astimezone(ZONE).hour == PLUG_FORGETS_AT
+        is_forgotten = start.astimezone(ZONE).hour in PLUG_FORGETS_AT
         self._was_read |= calm_s > 1
         self.early_kwh += kwh * (not self._was_read)
         self.kwh += kwh

@@ -18,6 +18,9 @@ RARE = {
     3006: "a stop's echo and the next start are both lost",
     3092: "a late reading meets chargers that were started without one",
     3521: "a car goes out and comes back while its charger is silent",
+    20107: "a reading from a gap in the count would teach that the car has no losses",
+    20184: "an estimate alone says that the battery is full",
+    20248: "a warning is given a day early under a wrong clock",
     3546: "a start order reaches a smart plug that has been idle",
 }
 
