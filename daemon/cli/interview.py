@@ -33,6 +33,9 @@ FEED_QUESTIONS = {
     "comed": (),
     **dict.fromkeys(("awattar", "nordpool", "energidataservice", "energy-charts"), ("area",)),
 }
+# A slip is asked for again, where the final check would lose every answer.
+AMPS, FUSE_AMPS, VOLTS = click.FloatRange(1, 80), click.FloatRange(6, 5000), click.FloatRange(100, 277)
+BATTERY_KWH = click.FloatRange(1, 500)
 SPLIT_PHASE_CURRENCIES = ("USD", "CAD")
 
 
@@ -117,7 +120,7 @@ class Interview:
             values: dict[str, Any] = {"profile": found.profile, "topic": found.topic, "phases": 1, "max_current_a": 16}
             if used:
                 values["phases"] = self._answer("phases", "  Phases wired to it", click.IntRange(1, 3), 1)
-                values["max_current_a"] = self._answer("max_current_a", "  Most current per phase, in A", float, 16)
+                values["max_current_a"] = self._answer("max_current_a", "  Most current per phase, in A", AMPS, 16)
                 if not self._asking and None in (self._flags["phases"], self._flags["max_current_a"]):
                     assumed = f"phases = {values['phases']} and max_current_a = {values['max_current_a']:g}"
                     click.echo(f"Assuming {assumed} for {name}; correct them if the wiring differs.", err=True)
@@ -128,11 +131,11 @@ class Interview:
         sized = self._asking or self._flags["capacity_kwh"] is not None
         candidates = self._candidates("car", "does it charge here?", lambda _: sized)
         for name, found, used in _named("family", candidates):
-            size = self._answer("capacity_kwh", "  Usable battery, in kWh", float) if used else 60
+            size = self._answer("capacity_kwh", "  Usable battery, in kWh", BATTERY_KWH) if used else 60
             values = {"capacity_kwh": size, "profile": found.profile, "topic": found.topic}
             yield Table(("cars", name), CarConfig, values, {"min_percent": 20}, note=found.title, used=used)
         if not any(used for _, used in candidates):
-            size = self._answer("capacity_kwh", "Your car's battery in kWh, for goals in percent", float, None)
+            size = self._answer("capacity_kwh", "Your car's battery in kWh, for goals in percent", BATTERY_KWH, None)
             if size is not None or not candidates:
                 values = {"capacity_kwh": 60 if size is None else size}
                 yield Table(("cars", "family"), CarConfig, values, used=size is not None)
@@ -178,7 +181,9 @@ class Interview:
         presets, feeds = preset_names(), list(FEED_QUESTIONS)
         click.echo(f"Built-in tariffs: {', '.join(presets)}\nDynamic prices: {', '.join(feeds)}", err=True)
         choice = click.Choice([*presets, *feeds, "own"], case_sensitive=False)
-        chosen = click.prompt("One of those, or your own hours", "own", type=choice, show_choices=False, err=True)
+        chosen = click.prompt(
+            "One of those, or Enter to set your own times next", "own", type=choice, show_choices=False, err=True
+        )
         return {} if chosen == "own" else {"preset" if chosen in presets else "feed": chosen}
 
     def _home(self, tariff: Table) -> Table:
@@ -189,8 +194,8 @@ class Interview:
         values = {
             "timezone": zone,
             "currency": currency,
-            "voltage": self._answer("voltage", "Voltage", float, 240 if currency in SPLIT_PHASE_CURRENCIES else 230),
-            "fuse_a": self._answer("fuse_a", "Main fuse per phase in A, to stay below it", float, None),
+            "voltage": self._answer("voltage", "Voltage", VOLTS, 240 if currency in SPLIT_PHASE_CURRENCIES else 230),
+            "fuse_a": self._answer("fuse_a", "Main fuse per phase in A, to stay below it", FUSE_AMPS, None),
         }
         return Table(("home",), HomeConfig, values, {"fuse_a": 35, "departure": "07:00"})
 

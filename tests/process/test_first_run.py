@@ -49,7 +49,7 @@ def test_init_with_flags_finds_the_wallbox_leaves_a_plug_alone_and_check_passes(
 def test_init_asks_again_after_a_bad_answer_and_keeps_text_as_text(path):
     password = 'a"b\\c # [x]'
     answers = ["", "", "me", password, "3", "11", "77", "own", "0,30", "0.3", "nights", "9pm-7am", "0.12"]
-    answers += ["Berlin", "Europe/Berlin", "", "", "35"]
+    answers += ["Berlin", "Europe/Berlin", "", "", "3", "35"]
     result = run("init", path, "--ask", "--listen-s", 0, "--charger", "go-e:go-e/1", input="\n".join(answers) + "\n")
     assert result.exit_code == 0, result.output
     config = load_config(path)
