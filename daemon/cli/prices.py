@@ -66,7 +66,7 @@ def command(
     elif area or unit or start_key or price_key:
         raise NightwattError("--area, --unit, --start-key and --price-key go with --file.")
     else:
-        config = _config(config_path)
+        config = load_config(config_path)
         zone = _zone(timezone) if timezone else config.home.timezone
         slots = _configured_slots(config, _span(first, last, zone))
     if as_json:
@@ -79,13 +79,9 @@ def _note(text: str) -> None:
     click.echo(text, err=True)
 
 
-def _config(path: Path | None) -> Config:
-    return load_config(path)
-
-
 def _home_zone(config_path: Path | None) -> ZoneInfo:
     try:
-        return _config(config_path).home.timezone
+        return load_config(config_path).home.timezone
     except NightwattError as error:
         raise NightwattError(f"Give --timezone, such as Europe/Berlin, or a configuration. {error.message}") from None
 
