@@ -16,7 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.daemon_speed import elapsed_ms, in_background, rss_mib
+from benchmarks.daemon_speed import elapsed_ms, rss_mib
 from benchmarks.overload import serve_model
 from daemon.store.database import open_database
 from daemon.store.history import Charge, save_charge
@@ -24,7 +24,7 @@ from daemon.store.logs import record_decision
 from devices.simulated.embedded import free_port
 from tests.support.broker import Broker
 from tests.support.browser import find_chromium
-from tests.support.forking import FORKING
+from tests.support.forking import FORKING, in_background
 from tests.support.process import Daemon, tariff
 
 TRIES = 9
@@ -122,7 +122,7 @@ def main():
     parser.add_argument("--chargers", type=int, nargs="+", default=[1, 100])
     options, urls = parser.parse_args(), FORKING.Queue()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        in_background(stack, serve_model, urls)
+        stack.enter_context(in_background(serve_model, urls))
         port = stack.enter_context(Broker()).port
         for name, figure in memory(Path(folder), port, urls.get()):
             print(f"{name:32} {figure}", flush=True)

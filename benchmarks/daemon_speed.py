@@ -24,7 +24,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from tests.support import real_home_assistant
 from tests.support.broker import Broker
-from tests.support.forking import FORKING
+from tests.support.forking import in_background
 from tests.support.process import Daemon, tariff, wait_until
 
 WARM_UP = 20
@@ -160,12 +160,6 @@ def spread(samples):
     }
 
 
-def in_background(stack, work, *arguments):
-    process = FORKING.Process(target=work, args=arguments, daemon=True)
-    process.start()
-    stack.callback(process.terminate)
-
-
 def launches(daemon):
     wall, cpu = [], []
     for _ in range(LAUNCHES):
@@ -198,7 +192,7 @@ def commands(bench, daemon, count, with_automation):
 
 def under_flood(bench, daemon, port, chargers, seconds):
     with ExitStack() as stack:
-        in_background(stack, flood, port, chargers)
+        stack.enter_context(in_background(flood, port, chargers))
         times, memory, began, cpu = [], [], time.monotonic(), cpu_s(daemon)
         for tenth in range(1, 11):
             while time.monotonic() < began + seconds * tenth / 10:
@@ -216,7 +210,7 @@ def measure(folder, port, options, stack):
     )
     daemon = Daemon(folder, port, tariff(off_peak=False) + chargers)
     bench = Bench(port, options.chargers)
-    in_background(stack, respond, port)
+    stack.enter_context(in_background(respond, port))
     yield {"chargers": options.chargers, "cpus": os.cpu_count(), "load": round(os.getloadavg()[0], 1)} | launches(
         daemon
     )
@@ -247,6 +241,7 @@ def measure(folder, port, options, stack):
     daemon.chat("what is the plan?")
     yield {"rss_with_planner_and_chat_mib": rss_mib(daemon)}
     if options.flood_s:
+        bench.idle(1)  # the goal may have started the charger, and the next command must know
         yield under_flood(bench, daemon, port, options.chargers, options.flood_s)
 
 

@@ -17,12 +17,11 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from benchmarks.device_link import connect
 from tests.support.broker import Broker
-from tests.support.forking import FORKING
+from tests.support.forking import FORKING, in_background
 from tests.support.model_server import ModelServer, call
 from tests.support.process import PATIENCE_S, Daemon, tariff
 
@@ -134,17 +133,6 @@ def serve_model(urls):
             await asyncio.Event().wait()
 
     asyncio.run(serve())
-
-
-@contextmanager
-def in_background(work, *arguments):
-    process = FORKING.Process(target=work, args=arguments, daemon=True)
-    process.start()
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.join()
 
 
 def descend(count, activity, model_url, done, floor_ms):
