@@ -86,6 +86,8 @@ class ProfileCharger:
                 self._assumed[part] = getattr(target, part)
                 self._assume.ring_by(self._ticker.time())
         self._queue(orders, target.current_a)
+        if self._feed.flag("manual_override") and self._is_outranked(target):
+            self._feed.send(write.overrule)
         self._note_takeover(parts)
         if target == self._last_target and not self.charger.state.confirmed:
             self._feed.reread()
@@ -102,6 +104,11 @@ class ProfileCharger:
         self._queue({**orders, "enabled": write.release or write.on}, self._config.max_current_a)
         self._notes.put("found_phases", None)
         self._notes.put("found_mode", None)
+
+    def _is_outranked(self, target: SetPoint) -> bool:
+        """Only safety commands a charger whose owner has taken over, and safety has to win."""
+        offers_more = (self._feed.number("offered_current") or 0) > (target.current_a or math.inf)
+        return not target.enabled or (offers_more and target == self._last_target)
 
     def _note_takeover(self, parts: Sequence[Part]) -> None:
         if "phases" in parts and self._notes.number("found_phases") is None:
@@ -174,6 +181,7 @@ class ProfileCharger:
             energy_total_kwh=feed.number("energy"),
             fault=feed.text("fault") or None,
             manual_override=overridden,
+            holds_back=bool(switch) and (feed.flag("enabled") is False or feed.number("offered_current") == 0),
             tag=feed.text("tag") or None,
         )
 
@@ -186,6 +194,7 @@ def _abilities(profile: Profile, config: ChargerDeviceConfig) -> Abilities:
         switches_phases=bool(write.one_phase and write.three_phases) and config.phases == 3,
         senses_plug=profile.reads("plugged"),
         measures_power=profile.reads("power"),
+        power_lag_s=profile.poll_s or 0.0,
         stops_unattended=profile.stops_unattended,
     )
 

@@ -59,6 +59,7 @@ class Abilities:
     switches_phases: bool = False
     senses_plug: bool = True
     measures_power: bool = True
+    power_lag_s: float = 0.0  # how old its power may be, where that is polled
     stops_unattended: bool = False  # a watchdog or timer in the device ends a charge if the daemon dies
 
 
@@ -75,6 +76,7 @@ class ChargerState:
     energy_total_kwh: float | None = None  # a lifetime counter; only its differences mean anything
     fault: str | None = None
     manual_override: bool = False  # the owner has taken over at the device, which lets them win
+    holds_back: bool = False  # it is told to charge, but its own balancing or a lock keeps the power from the car
     tag: str | None = None  # the RFID tag of this stay
     confirmed: bool = True  # the device's reports agree with the last set-point
     refusing: bool = False  # still unconfirmed after several tries
@@ -139,6 +141,9 @@ class MeterState:
 
 
 class Meter(Protocol):
+    @property
+    def reads_phases(self) -> bool: ...
+
     @property
     def state(self) -> MeterState: ...
 

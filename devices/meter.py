@@ -24,6 +24,7 @@ class ProfileMeter(Watched[MeterState]):
         if not any(map(profile.reads, FLOWS)):
             raise DeviceSetupError("A meter needs read.power, or read.current_l1 and the other phases.")
         super().__init__(MeterState())
+        self.reads_phases = any(map(profile.reads, BY_PHASE))
         self._profile, self._context = profile, context
         self._feed = Feed(link, profile, context, self)
         self._late_s = 0.0

@@ -149,7 +149,8 @@ class Session(asyncio.BufferedProtocol):
         try:
             self._client.loop_read()
             arrived, self._arrived = self._arrived, None
-            return arrived and Message(arrived.topic, bytes(arrived.payload), bool(arrived.retain))
+            if arrived:
+                return Message(arrived.topic, bytes(arrived.payload), bool(arrived.retain))
         except UnicodeDecodeError:
             pass
         except Exception:  # paho's parser raises all sorts on bytes that are not MQTT

@@ -142,6 +142,7 @@ class Commands(DeviceSection):
     three_phases: OneOrMore[Command] = Field(default_factory=list)
     auto_phases: OneOrMore[Command] = Field(default_factory=list)
     prepare: OneOrMore[Command] = Field(default_factory=list)
+    overrule: OneOrMore[Command] = Field(default_factory=list)
     release: OneOrMore[Command] = Field(default_factory=list)
     query: OneOrMore[Command] = Field(default_factory=list)
     wake: OneOrMore[Command] = Field(default_factory=list)

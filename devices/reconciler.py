@@ -19,6 +19,7 @@ READING_S = 1.0  # for the rest of a device's settings to follow its first messa
 UPSET_S = 15.0  # for settings to move by themselves after a plug-in, an unplugging or a reboot
 EXPLANATION_S = 3.0  # for news of such an event to follow the change that it caused
 DEFIANCE_S = 60.0  # for a car to follow a setting that the charger has accepted
+OVERRULE_S = 6.0  # the same while the owner has taken over, when only safety commands
 REMINDER_S = 600.0  # while nothing flows; a lost stop's echo and a lost start leave a read-back that only seems right
 DRAWING_KW = 0.2
 LEAST_CURRENT_A = 6.0
@@ -213,7 +214,7 @@ class Reconciler(Watched[ChargerState]):
         habits, sent_at = self._habits, self._settings[part].sent_at
         if part == "phases":
             return math.inf
-        due = math.inf if self._reported.manual_override else max(sent_at, self._defied_at) + DEFIANCE_S
+        due = max(sent_at, self._defied_at) + (OVERRULE_S if self._reported.manual_override else DEFIANCE_S)
         may_be_off = self._reported.plugged is not False and not (self._reported.charging or habits.is_car)
         if part == "enabled" and value and may_be_off and sent_at > -math.inf and not self._reported.manual_override:
             due = min(due, sent_at + REMINDER_S)

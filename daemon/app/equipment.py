@@ -9,7 +9,7 @@ from daemon.control.wiring import MAIN, circuits_of, is_metered
 from daemon.domain.clock import Clock
 from daemon.domain.errors import NightwattError
 from devices.build import Devices
-from devices.contracts import DeviceSetupError, Link
+from devices.contracts import DeviceSetupError, Link, Meter
 from devices.driver import Driver
 
 
@@ -39,4 +39,17 @@ def build_equipment(
         meters = {name: devices.meter(name, meter, voltage=voltage) for name, meter in config.meters.items()}
     except DeviceSetupError as error:
         raise NightwattError(str(error)) from None
+    _require_a_view_of_the_fuse(config, meters)
     return devices, Equipment(chargers, cars, meters)
+
+
+def _require_a_view_of_the_fuse(config: Config, meters: Mapping[str, Meter]) -> None:
+    """On three phases, the panels' yield on one cancels the house's load on another."""
+    is_three_phase = any(charger.phases > 1 or charger.line for charger in config.chargers.values())
+    if config.home.fuse_a and is_three_phase and config.has_solar and not config.meters_for("solar"):
+        (grid,) = config.meters_for("grid")
+        if not meters[grid].reads_phases:
+            raise NightwattError(
+                f"home.fuse_a cannot be guarded: the meter {grid} gives only a total, in which the panels hide the "
+                "house's load. Read its phases too, add the inverter as [meters.solar], or use grid_limit_kw instead."
+            )

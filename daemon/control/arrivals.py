@@ -1,5 +1,6 @@
 """Stays begin and end here, and with them the orders and goals that last a stay."""
 
+import math
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -20,6 +21,7 @@ LONG_ABSENCE = timedelta(hours=2)
 LEAVING = timedelta(hours=3)  # after the departure time; what a car takes until then is not for its next stay
 MET_WITHIN_KWH = 0.5
 LEAST_CHARGE_KWH = 0.01
+SHORT_OF_ORDER_KWH = 2.0  # a car that stops this far below the level that it was ordered to may only be pausing
 
 
 def follow_stay(site: Site, bay: Bay, now: datetime, time: float) -> None:
@@ -70,6 +72,7 @@ def follow_car(site: Site, bay: Bay, now: datetime, time: float) -> None:
     bay.follow_offer(trace, time)
     if drawing:
         stay.intake.done, bay.wakes = False, 0
+        stay.intake.note_phases(bay.wiring, bay.state, bay.offer.lately_a)
         if bay.offer.setting and time >= bay.offer.steady_at and bay.state.confirmed and trace.rule != "preheating":
             reading = stay.readings.get(stay.car or "")
             stay.intake.observe(bay.wiring, bay.state, bay.offer.setting, reading.percent if reading else None)
@@ -89,7 +92,8 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
         if demand.order != bay.order and not bay.wiring.abilities.senses_plug:  # the car may be about to come
             bay.order, stay.intake.done, bay.offer.was_taken = demand.order, False, False
         is_done = stay.intake.done and bay.offer.quiet_s(site.clock.time()) >= QUIET_S
-        if is_done or not demand.order_kwh:
+        is_short = demand.battery and demand.battery.proven and SHORT_OF_ORDER_KWH < demand.order_kwh < math.inf
+        if (is_done and not is_short) or not demand.order_kwh:
             wish = replace(wish, order=None)
     if site.clock_watch.ends_things:
         wish = _follow_deadline(site, bay, stay, seat, wish, now)
@@ -184,9 +188,11 @@ def _learn(site: Site, bay: Bay, stay: Stay, car: KnownCar | None, charge: Charg
     owner = Owner("car", car.name) if car else bay.owner
     habits, first = site.habits[owner], stay.first_readings.get(stay.car or "")
     habits.traits.learn_intake(bay.name, stay.intake, stay.kwh, first)
+    battery = car and car.battery(stay, site.wishes[owner].battery, at)
+    is_known = stay.intake.done or (battery and battery.proven)
     habits.traits.left_at = at
-    if car:
-        battery = car.battery(stay, site.wishes[owner].battery, at)
+    habits.traits.unknown_since = None if is_known else habits.traits.unknown_since or stay.began
+    if car and battery:
         habits.traits.left_percent = battery.percent if battery.proven else None
         # A reading from a gap in the count would make the car seem to need less than it does.
         if first and not stay.late_counts and stay.readings[car.name].at <= at:

@@ -41,6 +41,7 @@ class Bay:
         self.last_seen = (stay.began, stay.seen) if stay else None  # before the start
         self._early: list[tuple[float, float, float]] = []  # what a car took before its stay was known of
         self._flowing_kw = 0.0
+        self._has_measured = False
         self._reachable_since = math.inf
         self._rate: tuple[float, float] | None = None
         self._accounted: tuple[datetime, float] | None = None
@@ -103,7 +104,10 @@ class Bay:
     def expect(self, trace: Trace) -> None:
         """A charger that measures nothing is taken to give what it offers."""
         state = self.state
-        if state.power_kw is not None or not state.reachable or self.wiring.abilities.measures_power:
+        # Some have a meter only as an extra, so it takes a first figure to tell.
+        self._has_measured |= state.power_kw is not None or self.odometer.counter_kwh is not None
+        measures = self._has_measured and self.wiring.abilities.measures_power
+        if state.power_kw is not None or not state.reachable or measures:
             self._flowing_kw = max(0.0, state.power_kw or 0.0)
         else:
             is_on = state.enabled is not False and state.charging is not False and state.plugged is not False
@@ -117,6 +121,8 @@ class Bay:
         state = self.state
         is_offered = trace.current_a and state.reachable and state.enabled is not False and self.plugged is not False
         self.offer.follow((trace.current_a, trace.want.phases) if is_offered else None, is_drawing(state), time)
+        if state.holds_back and not is_drawing(state):
+            self.offer.was_taken = False  # so that the pause does not pass for a full battery
 
     def _price_while_away(self, tariff: Tariff, since: datetime, kwh: float) -> float:
         """A charger that is left alone carries on, so the energy flowed at the start of the gap."""

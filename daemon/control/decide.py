@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 
 from daemon.control.loads import read_meters
-from daemon.control.rules import want_of
+from daemon.control.rules import is_set_to, want_of
 from daemon.control.sharing import share
 from daemon.control.snapshot import Alarm, Grant, Memory, Seat, Snapshot, Sun, Trace, Want
 from daemon.control.solar import with_surplus
@@ -14,7 +14,7 @@ from devices.contracts import SetPoint
 HOUR_S = 3600.0
 MOST_SWITCHES = 6
 PAUSE_S = 120.0  # after a stop for safety, so that an oven's thermostat does not switch the car with it
-_AUTOMATIC = frozenset({"reserve", "plan", "off_peak", "solar", "preheating"})
+_AUTOMATIC = frozenset({"reserve", "plan", "off_peak", "solar", "preheating", "standby"})
 _UNCOUNTED = frozenset(
     {"waiting", "fault", "yielded", "unplugged", "start_order", "stop_order", "mode_off", "mode_now"}
 )
@@ -111,6 +111,8 @@ def _set_point(seat: Seat, want: Want, current_a: float, snapshot: Snapshot) -> 
     may_be_off = not (seat.state.enabled or seat.state.charging)  # safety must not be what starts it
     if want.hands_off and (current_a >= want.current_a or (current_a and may_be_off)):
         return None
+    if want.rule == "yielded" and seat.state.confirmed and is_set_to(seat, current_a):
+        return None  # or the owner's next change would be undone
     if current_a:
         return SetPoint(True, current_a, want.phases if wiring.abilities.switches_phases else None)
     # A charger that starts by itself should do so gently where a fuse is at stake.

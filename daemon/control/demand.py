@@ -17,6 +17,7 @@ from daemon.domain.times import next_time_of_day
 
 HORIZON = timedelta(days=7)  # a goal further off than this must not keep the car empty meanwhile
 DAY = timedelta(days=1)
+LONGEST_UNKNOWN = timedelta(hours=36)  # two nights
 EVERYDAY_SPARE_PERCENT = 20.0
 NOTHING_KWH = 0.005
 _CONFIGURABLE = tuple(Preferences.model_fields)
@@ -45,6 +46,7 @@ class Demand(NamedTuple):
     stop_kwh: float  # until a stop that waits for its level
     fills: bool  # the plan may go beyond the need where that is cheap
     off_peak_kwh: float  # to offer whenever it is off-peak, whatever the plan
+    is_stalled: bool = False  # it is taken for full, but by the count it is short of a goal
 
     @property
     def has_goal(self) -> bool:
@@ -80,12 +82,13 @@ class Situation:
         goals = [*here.goals_due(now, zone), *own.goals_due(now, zone)] if trust_clock else []
         dues = [Due(by, self._need_kwh(goal.level, battery), goal) for by, goal in goals if by < now + HORIZON]
         dues.sort(key=lambda due: due.by)
+        is_pausing = self._is_done and any(self.missing_kwh(due.goal.level, battery) for due in dues if due.goal)
         has_default = mode == "smart" and not (dues or here.met or here.missed)
         on_windows_alone = self.on_windows and not self.has_solar
         off_peak_kwh = self.missing_kwh(here.missed, battery) if here.missed else 0.0
         if has_default and on_windows_alone:
             off_peak_kwh = room_kwh
-        elif (has_default and self._is_done and self._usual_left_kwh > 0) or self._needs_proof(dues, battery):
+        elif is_pausing or self._needs_proof(dues, battery) or (has_default and self._may_need_more(battery)):
             off_peak_kwh = math.inf
         elif mode == "smart" and dues and dues[0].by > departure + DAY / 2 and not _repeats(dues):
             off_peak_kwh = max(off_peak_kwh, min(room_kwh, self._everyday_kwh(battery)))
@@ -116,6 +119,7 @@ class Situation:
             stop_kwh=self._kwh_to_proven(stop_at.level.percent, battery) if stop_at and stop_at.level else math.inf,
             fills=fills and room_kwh > 0 and not self._is_done,
             off_peak_kwh=off_peak_kwh,
+            is_stalled=is_pausing and not need_kwh,
         )
 
     def missing_kwh(self, level: Level, battery: Battery | None) -> float:
@@ -141,11 +145,17 @@ class Situation:
             return 0.0
         return self.missing_kwh(level, battery)
 
+    def _may_need_more(self, battery: Battery | None) -> bool:
+        """A need that is learned from what was bought cannot rise, unless the car is let fill now and then."""
+        if self._is_done:
+            return self._usual_left_kwh > 0
+        since = self.habits.traits.unknown_since
+        is_overdue = self.stay is not None and since is not None and self.stay.began > since + LONGEST_UNKNOWN
+        return is_overdue and self.has_solar and not (battery and battery.proven)
+
     def _needs_proof(self, dues: list[Due], battery: Battery | None) -> bool:
         """A car that reports will do so once it charges. For another, the estimate comes first."""
-        if self._is_done:  # it may only have paused
-            return any(self.missing_kwh(due.goal.level, battery) for due in dues if due.goal)
-        if self.stay is None:
+        if self._is_done or self.stay is None:
             return False
         if battery and battery.proven:
             is_owed = any(due.goal and not due.kwh and self._energy_left_kwh(due.goal.level) for due in dues)

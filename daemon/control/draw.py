@@ -26,6 +26,12 @@ class Intake:
     tail_kw: float | None = None
     done: bool = False  # it took power, and then stopped by itself
 
+    def note_phases(self, wiring: Wiring, state: ChargerState, offered_a: float) -> None:
+        """Where no currents tell, more power than one phase could carry does."""
+        if self.phases is None and state.power_kw and not state.currents_a:
+            offered_a = max(offered_a, state.current_limit_a or 0.0) or wiring.max_a
+            self.phases = None if wiring.fits_one_phase(state.power_kw, offered_a) else wiring.phases
+
     def observe(self, wiring: Wiring, state: ChargerState, offer: tuple[float, int], percent: float | None) -> None:
         """Learn from a car that has been drawing under a steady offer of amps and phases."""
         if (power_kw := state.power_kw) is None:
@@ -56,9 +62,13 @@ class Offer:
     quiet_since: float | None = None
     was_taken: bool = False
     idle_until: float = 0.0
+    earlier_a: float = 0.0  # the most on offer since it was last steady
 
     def follow(self, setting: tuple[float, int] | None, drawing: bool | None, time: float) -> None:
+        if time >= self.steady_at:
+            self.earlier_a = 0.0
         if setting != self.setting:
+            self.earlier_a = self.lately_a
             self.setting, self.steady_at = setting, time + STEADY_S
         if setting is None:
             self.quiet_since, self.was_taken = None, False
@@ -69,6 +79,10 @@ class Offer:
             self.quiet_since = time if self.quiet_since is None else self.quiet_since
             if self.quiet_s(time) >= QUIET_S:
                 self.idle_until = time + IDLE_S
+
+    @property
+    def lately_a(self) -> float:
+        return max(self.earlier_a, self.setting[0] if self.setting else 0.0)
 
     def quiet_s(self, time: float) -> float:
         return 0.0 if self.quiet_since is None else time - self.quiet_since + 1e-6

@@ -26,6 +26,7 @@ class Traits:
     tail_kw: float | None = None
     left_at: datetime | None = None
     left_percent: float | None = None
+    unknown_since: datetime | None = None  # no stay since then has had a battery reading, or ended with a full car
 
     def learn_intake(self, charger: str, intake: Intake, stay_kwh: float, first: Reading | None) -> None:
         if intake.best_kw and stay_kwh >= LEAST_NEED_KWH and (first is None or first.percent < TAPER_FROM_PERCENT):

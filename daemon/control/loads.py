@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from daemon.control.draw import DRAWING_KW
 from daemon.control.rules import as_found
 from daemon.control.snapshot import Load, Memory, Seat, Snapshot, Supply, Trace
 from daemon.control.wiring import LINES, MAIN
@@ -11,8 +12,11 @@ from devices.contracts import MeterState
 
 FRESH_S = 30.0  # an older reading lets no current rise
 LOST_S = 60.0
+REMEMBERED_S = 1800.0  # a lost meter's last load; for longer, it could leave a car empty
 ROUND_S = 30.0  # a load counts for one to two rounds after it has gone, so that current comes back slowly
 FOLLOWING_S = 20.0  # for a charger to report a rise that the meter already shows
+LONGEST_POLL_S = 100.0  # that is waited for on top
+SLOWEST_REPORT_S = 300.0  # the same, for the power of a charger that says that it is charging
 OBEYING_S = 10.0  # for a car to follow a fall
 STARTING_S = 5.0  # for the chargers to be read, so that a restart does not take their draw for the house's
 LEAST_A = 1.0  # on a terminal that is in use
@@ -56,13 +60,13 @@ def other_loads(supply: Supply, loads: Mapping[str, Load], time: float, *, wary:
     metered = {
         name: tuple(map(max, load.this_round, load.last_round, load.at_worst if wary else load.this_round, strict=True))
         for name, load in loads.items()
-        if is_live(load, time, LOST_S)
+        if is_live(load, time, REMEMBERED_S)
     }
     others = dict.fromkeys(supply.circuits, NO_LOAD) | metered
     for name, figures in metered.items():
         while (parent := supply.circuits[name].parent) is not None and parent not in metered:
             others[parent], name = tuple(a + max(0.0, b) for a, b in zip(others[parent], figures, strict=True)), parent
-    if MAIN not in metered:
+    if not is_live(loads.get(MAIN), time, LOST_S):
         house_a = supply.house_kw * 1000 / supply.voltage / supply.phases
         others[MAIN] = tuple(map(max, others[MAIN], (house_a, house_a, house_a, supply.house_kw), strict=True))
     return others
@@ -77,6 +81,8 @@ def drawn_a(seat: Seat, trace: Trace) -> Amps:
     given_a, phases = given(seat, trace)
     phases = min(seat.car_phases, phases)
     if state.power_kw is not None:
+        if seat.may_use_one_phase and seat.wiring.fits_one_phase(state.power_kw, seat.wiring.max_a):
+            phases = 1
         return _spread(seat.wiring.amps(state.power_kw, phases), phases)
     return _spread(0.0 if False in (state.charging, state.enabled, seat.plugged) else given_a, phases)
 
@@ -115,9 +121,11 @@ def _governed(draw: _Draw, trace: Trace, time: float) -> _Draw:
 
 def _expected(draw: _Draw, trace: Trace, risen_a: Sequence[float] | None, time: float) -> _Draw:
     """A rise that the charger has yet to report is the car's only as far as it shows on the car's lines."""
-    if time >= trace.raised_at + FOLLOWING_S:
-        return draw
     seat, current_a = draw.seat, trace.current_a
+    is_unreported = seat.state.charging and draw.kw <= DRAWING_KW
+    lag_s = SLOWEST_REPORT_S if is_unreported else min(seat.wiring.abilities.power_lag_s, LONGEST_POLL_S)
+    if time >= trace.raised_at + FOLLOWING_S + lag_s:
+        return draw
     if risen_a and seat.wiring.first_line is not None:
         lines = seat.wiring.lines(max(1, min(trace.want.phases, phases_seen(seat))))
         current_a = min(current_a, draw.currents_a[0] + max(0.0, min(risen_a[line] for line in lines)))

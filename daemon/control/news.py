@@ -8,12 +8,13 @@ from datetime import datetime, timedelta
 from daemon.control.bay import Bay
 from daemon.control.concerns import concerns_of
 from daemon.control.draw import is_drawing
+from daemon.control.loads import shows_overload
 from daemon.control.outlook import expected_runs
 from daemon.control.reasons import reason_for
 from daemon.control.reminders import Reminders, nudge
 from daemon.control.site import Site
 from daemon.control.snapshot import Alarm, Seat, Trace
-from daemon.control.wiring import has_limit
+from daemon.control.wiring import MAIN, has_limit
 from daemon.domain.events import Event, EventKind, Signal
 from daemon.store.logs import record_decision
 
@@ -55,7 +56,7 @@ class Newsdesk:
         self._told: dict[str, None] = {}
         self._off_peak: bool | None = None
         self._reminders = Reminders(site)
-        self._guarding = {circuit.meter for circuit in site.supply.circuits.values() if has_limit(circuit)}
+        self._guarded = {name: own.meter for name, own in site.supply.circuits.items() if own.meter and has_limit(own)}
 
     def review(self, now: datetime, time: float, alarm: Alarm) -> None:
         site = self._site
@@ -185,15 +186,25 @@ class Newsdesk:
             site.news.append(Event(kind, f"Off-peak has {'started' if off_peak else 'ended'}."))
         self._off_peak = off_peak
         for name in site.meters:
-            guards = name in self._guarding
+            guards = name in self._guarded.values()
             effect = "chargers are held to their safe current" if guards else "I cannot follow it"
             # Inverters go quiet every night.
             lost = f"The meter {name} is silent, so {effect}." * (
                 site.is_lost(name) and name not in site.supply.inverters
             )
             self._outage("meter_lost", name, lost, guards, time, alarm, patience_s=0 if guards else 10 * PATIENCE_S)
+        for name in self._guarded:
+            self._outage("problem", f"/overload {name}", self._overload(name), True, time, alarm)
         for subject, problem in self._problems().items():
             self._outage("problem", f"/{subject}", problem, subject == "clock", time, alarm)
+
+    def _overload(self, circuit: str) -> str:
+        site, meter = self._site, self._guarded[circuit]
+        if site.is_lost(meter) or not shows_overload(circuit, site.meters[meter].state, site.supply):
+            return ""
+        drawing = [bay.name for bay in site.bays.values() if circuit in bay.wiring.circuits and is_drawing(bay.state)]
+        supply = "The supply" if circuit == MAIN else f"The circuit {circuit}"
+        return f"{supply} is overloaded, and {', '.join(drawing)} goes on charging. Unplug the car." * bool(drawing)
 
     def _outage(
         self,

@@ -15,6 +15,7 @@ _PLAIN = {
     "mode_now": "The mode is now, which charges at any price.",
     "solar": "It is following the solar surplus.",
     "preheating": "The car is preheating from the grid.",
+    "standby": "The car has stopped by itself, and seems full. Power stays on offer in case it goes on.",
     "resting": "The charger has switched often in the last hour, and is resting.",
 }
 

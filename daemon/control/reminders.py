@@ -26,7 +26,7 @@ def nudge(site: Site, bay: Bay, seat: Seat, time: float, alarm: Alarm) -> None:
     if stay is None:
         return
     proven = demand.battery if demand.battery and demand.battery.proven else None
-    device = car.waker if car and _is_here(car, seat) else None
+    device = car.waker if car and _is_here(car, seat) and not seat.state.holds_back else None
     if device and not (proven or bay.has_asked) and demand.has_goal:
         ask_at = max(bay.since, bay.read_at) + ASK_AFTER_S
         alarm.by(ask_at)
@@ -57,6 +57,8 @@ def _is_here(car: KnownCar, seat: Seat) -> bool:
 
 
 def _why_quiet(bay: Bay, seat: Seat, is_proven: bool) -> str:
+    if seat.state.holds_back:
+        return f"The charger {bay.name} holds the power back by itself. Check its load balancing, timer and lock."
     if seat.plugged is None:
         return f"Nothing is drawing power from {bay.name}: the car may be unplugged, full or asleep."
     if bay.stay and bay.stay.intake.done:

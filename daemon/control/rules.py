@@ -18,7 +18,7 @@ def want_of(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm: 
     if state.fault:
         return Want("fault")
     if has_yielded(seat, trace):
-        return as_found(seat, "yielded")
+        return _as_the_owner_left_it(seat, trace)
     if seat.plugged is False:
         return Want("unplugged")
     if order := demand.order:
@@ -37,6 +37,8 @@ def want_of(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm: 
     if demand.car and demand.car.state.preheating and demand.allows(snapshot.slot):
         # More would charge the battery too.
         return Want("preheating", seat.wiring.min_a, seat.wiring.min_a, seat.phases)
+    if demand.is_stalled and demand.allows(snapshot.slot):
+        return Want("standby", seat.wiring.min_a, seat.wiring.min_a, seat.phases, Tier.IDLE)
     return Want(_why_not(seat, snapshot, now))
 
 
@@ -52,6 +54,20 @@ def as_found(seat: Seat, rule: Rule) -> Want:
     current_a = max(found_a, wiring.at_least(found_a)) if is_on else 0.0
     phases = 1 if state.phases == 1 else wiring.phases
     return Want(rule, current_a, current_a, phases, Tier.ORDERED, hands_off=True)
+
+
+def is_set_to(seat: Seat, current_a: float) -> bool:
+    return abs(as_found(seat, "yielded").current_a - current_a) < 0.05
+
+
+def _as_the_owner_left_it(seat: Seat, trace: Trace) -> Want:
+    """A cut for safety is not the owner's wish, and is undone when there is room again."""
+    before = trace.want
+    was_cut = before.rule == "yielded" and before.current_a and (trace.set_point or trace.current_a < before.current_a)
+    is_untouched = (trace.set_point and not seat.state.confirmed) or is_set_to(seat, trace.current_a)
+    if was_cut and is_untouched and seat.plugged is not False:
+        return before._replace(hands_off=False)
+    return as_found(seat, "yielded")
 
 
 def run_at(seat: Seat, now: datetime) -> Run | None:
@@ -80,7 +96,7 @@ def _by_plan(seat: Seat, trace: Trace, snapshot: Snapshot, now: datetime, alarm:
         if trace.want.rule == "waiting":
             return as_found(seat, "waiting")
         # Nothing starts on an outdated plan, and nothing stops for the moment that the new one takes.
-        was_on = trace.want.current_a and trace.want.rule in ("plan", "off_peak", "reserve")
+        was_on = trace.want.current_a and trace.want.rule in ("plan", "off_peak", "reserve", "standby")
         return trace.want._replace(rule="plan") if was_on and demand.allows(snapshot.slot) else None
     run = run_at(seat, now)
     if run:

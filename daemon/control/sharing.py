@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from daemon.control.loads import FRESH_S, KW, LOST_S, drawn_a, given, is_live, other_loads, phases_seen
+from daemon.control.loads import FRESH_S, KW, LOST_S, REMEMBERED_S, drawn_a, given, is_live, other_loads, phases_seen
 from daemon.control.snapshot import Alarm, Grant, Memory, Seat, Snapshot, Tier, Trace, Want
 from daemon.control.wiring import LINES, MAIN, has_limit
 
@@ -120,6 +120,7 @@ def _claim(seat: Seat, want: Want, rooms: Rooms, snapshot: Snapshot, memory: Mem
         if circuit.meter is not None and has_limit(circuit):
             lost_at = (load.read_at if load else memory.started_at) + LOST_S
             alarm.by(lost_at)
+            alarm.by(lost_at - LOST_S + REMEMBERED_S)
             if not is_live(load, time, FRESH_S):
                 held_a = _before_a(seat, want, trace) if time < lost_at else 0.0
                 cap_a, limited_by = min(cap_a, max(wiring.safe_a, held_a)), f"the silent meter {circuit.meter}"

@@ -135,6 +135,7 @@ class Site:
             phases=phases,
             is_idle=time < bay.offer.idle_until,
             is_pressed=demand.has_goal and demand.dues[0].kwh * 3600 * spare_time > max(0.0, spare_s) * max_kw,
+            may_use_one_phase=bay.stay is not None and bay.stay.intake.phases is None,
         )
 
     def _power_for(self, bay: Bay, demand: Demand, car_phases: int) -> tuple[int, float]:

@@ -31,6 +31,7 @@ class Seat(NamedTuple):
     runs: Sequence[Run] = ()
     is_short: bool = False  # the plan does not expect to meet its goal
     is_replanning: bool = False
+    may_use_one_phase: bool = False  # nothing has shown yet that it uses more
 
     def kw(self, current_a: float, phases: int) -> float:
         return self.wiring.kw(current_a, min(phases, self.car_phases))

@@ -22,6 +22,7 @@ Rule = Literal[
     "solar",
     "no_surplus",
     "preheating",
+    "standby",
     "done",
     "price_cap",
     "held",

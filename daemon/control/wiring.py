@@ -9,6 +9,7 @@ from devices.contracts import Abilities
 
 MAIN = ""
 LINES = (0, 1, 2)
+OVERSHOOT = 1.15  # of the voltage and the car's current together
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,9 @@ class Wiring:
 
     def amps(self, power_kw: float, phases: int) -> float:
         return power_kw * 1000 / self.voltage / phases
+
+    def fits_one_phase(self, power_kw: float, current_a: float) -> bool:
+        return power_kw <= self.kw(current_a, 1) * OVERSHOOT
 
     def at_most(self, current_a: float) -> float:
         """The highest setting that is no more than this; 0 if even the lowest is."""

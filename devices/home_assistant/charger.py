@@ -15,6 +15,7 @@ from devices.reconciler import DRAWING_KW, LEAST_CURRENT_A, Habits, Part, Readba
 from devices.setting import TRIES_BEFORE_REFUSING
 from devices.watched import Alarm
 
+POLLED_EVERY_S = 100.0  # integrations that go through a maker's cloud are this slow
 PATIENCE_S = 60.0  # a restart of Home Assistant is no outage
 
 
@@ -35,6 +36,7 @@ class EntityCharger:
             current_step_a=1.0 if options.current else None,
             senses_plug=bool(options.plugged),
             measures_power=bool(options.power),
+            power_lag_s=POLLED_EVERY_S,
         )
         habits = Habits(
             confirm_s=options.confirm_s or (120 if options.at_home else 15),

@@ -21,6 +21,7 @@ AGE_TEMPLATE = "{{ (now() - expand(ids) | map(attribute='last_reported') | max).
 class EntityMeter(Watched[MeterState]):
     def __init__(self, connection: Connection, options: MeterOptions, context: Context) -> None:
         super().__init__(MeterState())
+        self.reads_phases = bool(options.currents)
         self._connection, self._options, self._ticker = connection, options, context.ticker
         self._entities = connection.watch(options.entity_ids(), self._refresh)
         # A fuse rests on the currents, so a lively power sensor must not vouch for frozen ones.

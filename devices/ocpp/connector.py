@@ -10,7 +10,7 @@ from devices.config import ChargerDeviceConfig
 from devices.contracts import Abilities, SetPoint
 from devices.driver import Context
 from devices.ocpp.options import OcppOptions
-from devices.ocpp.outlet import IN_TRANSACTION, OWN_TAG, Outlet
+from devices.ocpp.outlet import IN_TRANSACTION, OWN_TAG, STATION, Outlet
 from devices.ocpp.rpc import Conversation, Payload, Request, is_accepted
 from devices.ocpp.schedule import WATCHDOG_S, Dialect, Limit
 from devices.reconciler import Habits, Part, Readback, Reconciler
@@ -52,6 +52,7 @@ class Connector:
         self._tries, self._tried_at = 0, -math.inf
         self._adopt(Dialect.of(self.options, configuration, fuse_depends=self._context.watchdog))
         self._trigger("StatusNotification")
+        self._trigger("StatusNotification", STATION)
         self._trigger("MeterValues")
         self.charger.upset()
         if self._released:
@@ -74,6 +75,7 @@ class Connector:
             readback = {"enabled": limit.current_a > 0, "current_a": limit.current_a, "phases": limit.phases}
             enabled = limit.current_a > 0 and not state.manual_override
             state = replace(state, enabled=enabled, current_limit_a=limit.current_a or None, phases=limit.phases)
+            state = replace(state, holds_back=enabled and self.outlet.status == "SuspendedEVSE")
         self.charger.report(state, readback)
         if self._talk:
             self._tend_transaction(self._talk)
@@ -161,10 +163,11 @@ class Connector:
                 self._trigger("MeterValues")
             self._alarm.ring_by(max(due, self._polled_at + interval_s))
 
-    def _trigger(self, message: str) -> None:
+    def _trigger(self, message: str, connector: int | None = None) -> None:
         if self._talk:
-            payload = {"requestedMessage": message, "connectorId": self.options.connector}
-            self._talk.call(self._key(message), Request("TriggerMessage", payload))
+            connector = self.options.connector if connector is None else connector
+            payload = {"requestedMessage": message, "connectorId": connector}
+            self._talk.call(f"{message} {connector}", Request("TriggerMessage", payload))
 
     def _key(self, subject: str) -> str:
         return f"{subject} {self.options.connector}"
@@ -177,5 +180,6 @@ class Connector:
         return Abilities(
             current_step_a=self.options.current_step_a,
             switches_phases=self._dialect.switches_phases and self._config.phases == 3,
+            power_lag_s=self.options.meter_interval_s,
             stops_unattended=self._dialect.watchdog,
         )

@@ -11,6 +11,7 @@ from devices.ocpp.messages import Reading, Sample, Sequence, read_samples
 from devices.reconciler import DRAWING_KW
 
 OWN_TAG = "nightwatt"
+STATION = 0  # as a connector
 IN_TRANSACTION = frozenset({"Charging", "SuspendedEV", "SuspendedEVSE"})
 PLUGGED = {"Available": False, "Reserved": False, **dict.fromkeys(("Preparing", "Finishing", *IN_TRANSACTION), True)}
 PERMITTED = {"Charging": True, "SuspendedEV": True, "SuspendedEVSE": False}
@@ -36,10 +37,11 @@ class Outlet:
 
     def reconnected(self) -> None:
         self._statuses, self._samples = Sequence(), Sequence()
+        self._faults.pop(STATION, None)  # its end may have gone unheard; one that lasts is told again
         self._flow = Reading()
 
     def take_status(self, message: messages.StatusNotification) -> None:
-        of_station = message.connector_id == 0
+        of_station = message.connector_id == STATION
         if not of_station and not self._statuses.admits(message.timestamp, self._context.now()):
             return
         faults = {"Faulted": message.error_code or "Faulted", "Unavailable": "it is set to unavailable"}

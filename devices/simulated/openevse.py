@@ -12,6 +12,7 @@ class OpenEvse(SimulatedCharger):
 
     def _install(self) -> None:
         self._obey(f"{self.topic}/claim/set", self._set_claim)
+        self._obey(f"{self.topic}/override/set", self._set_override)
 
     def _power_on(self) -> None:
         self.claim: dict[str, Any] = {}
@@ -25,6 +26,9 @@ class OpenEvse(SimulatedCharger):
     def _set_claim(self, text: str) -> None:
         self.claim = {} if text == "release" else self.claim | json_object(text)
         self._said.pop(f"{self.topic}/claim", None)
+
+    def _set_override(self, text: str) -> None:
+        self.override = {} if text == "clear" else self.override | json_object(text)
 
     def _pilot_a(self) -> float:
         return max(6.0, min(self.max_current_a, int((self.claim | self.override).get("charge_current", 80))))

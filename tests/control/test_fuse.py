@@ -2,19 +2,22 @@ import pytest
 
 from daemon.simulation.home import SimulatedHome
 from devices.simulated.vehicle import Vehicle
-from tests.support.homes import CARPORT, FLAT, GARAGE, HOME, METER, NIGHT, PLUG, SINGLE, TUESDAY, energy_between, told
-
-FUSED = HOME + "fuse_a = 25\n" + NIGHT
-
-
-def amps(*currents_a):
-    return [current_a * 0.23 for current_a in currents_a]
-
-
-async def load(home, *currents_a):
-    home.house_kw = amps(*currents_a)
-    home.meters["grid"].update()
-    await home.advance()
+from tests.support.homes import (
+    CARPORT,
+    FLAT,
+    FUSED,
+    GARAGE,
+    HOME,
+    METER,
+    NIGHT,
+    PLUG,
+    SINGLE,
+    TUESDAY,
+    energy_between,
+    load,
+    offers,
+    told,
+)
 
 
 async def start_all(home):
@@ -23,10 +26,6 @@ async def start_all(home):
         charger.plug(Vehicle(capacity_kwh=500, efficiency=1))
         await home.call("start", charger=name)
     await home.advance(70)
-
-
-def offers(home):
-    return [charger.offered_a for charger in home.chargers.values()]
 
 
 def watch_highest(home, measure):

@@ -144,6 +144,9 @@ async def test_the_owners_override_on_an_openevse_is_reported_not_fought(bench):
     device, charger = await plugged_in(bench, "openevse", OFF)
     device.override = {"state": "active"}
     device.commands.clear()
+    device.update()
+    bench.wait(1)
+    charger.command(None)  # as control does, unless safety forbids it
     bench.wait(600)
     assert (charger.state.manual_override, charger.state.enabled, charger.state.refusing) == (True, True, False)
     assert not device.commands

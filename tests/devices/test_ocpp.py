@@ -147,6 +147,26 @@ async def test_readings_that_do_not_come_are_asked_for(bench, device):
     assert "ChangeConfiguration" not in actions(device)
 
 
+async def test_a_stations_fault_does_not_outlast_a_reboot(bench, device):
+    charger = await commanded(bench, device, ON)
+    device.call("StatusNotification", {"connectorId": 0, "status": "Unavailable", "errorCode": "NoError"})
+    bench.wait(1)
+    assert charger.state.fault
+    device.reboot()
+    bench.wait(60)
+    assert charger.state.fault is None
+
+
+async def test_a_pause_of_the_chargers_own_is_told_from_ours(bench, device):
+    charger = await commanded(bench, device, OFF)
+    assert (device.status, charger.state.holds_back) == ("SuspendedEVSE", False)
+    charger.command(ON)
+    bench.wait(5)
+    device.call("StatusNotification", {"connectorId": 1, "status": "SuspendedEVSE", "errorCode": "NoError"})
+    bench.wait(0.5)
+    assert charger.state.holds_back
+
+
 async def test_a_stop_by_card_is_respected_until_the_car_is_unplugged(bench, device):
     charger = await commanded(bench, device, ON)
     device.end_transaction("Local")

@@ -18,6 +18,21 @@ CAR = f'{SILENT_CAR}profile = "teslamate"\ntopic = "teslamate/cars/1"\n'
 VAN = '[cars.van]\ncapacity_kwh = 60\nefficiency = 1\nprofile = "teslamate"\ntopic = "teslamate/cars/2"\n'
 METER = '[meters.grid]\nprofile = "shelly-pro-3em"\ntopic = "meter"\n'
 TUESDAY = "2027-01-12T18:00"
+FUSED = HOME + "fuse_a = 25\n" + NIGHT
+
+
+def amps(*currents_a):
+    return [current_a * 0.23 for current_a in currents_a]
+
+
+async def load(home, *currents_a):
+    home.house_kw = amps(*currents_a)
+    home.meters["grid"].update()
+    await home.advance()
+
+
+def offers(home):
+    return [charger.offered_a for charger in home.chargers.values()]
 
 
 async def publish_prices(home, start, prices, minutes=60):

@@ -93,6 +93,7 @@ replies:
   rule_off_peak: Es ist Nebenzeit.
   rule_solar: Es gibt Solarüberschuss.
   rule_no_surplus: Der Solarüberschuss reicht nicht.
+  rule_standby: Das Auto hat von selbst aufgehört und scheint voll zu sein. Strom steht weiter bereit.
   rule_preheating: Für das Vorheizen steht Strom bereit.
   rule_done: Es ist genug geladen.
   rule_price_cap: Deine Preisgrenze lässt das Laden gerade nicht zu.
