@@ -137,7 +137,7 @@ async def test_a_weak_draw_on_three_phases_that_passes_for_one_still_gives_way()
 async def test_a_car_that_shows_only_in_the_next_poll_is_not_taken_for_the_house(monkeypatch, second):
     monkeypatch.setitem(CHARGERS, "tasmota", PlugOfSlowCar)
     plug = '[chargers.garage]\nprofile = "tasmota"\ntopic = "plug"\nmax_current_a = 13\n'
-    async with SimulatedHome(FUSED + plug + METER, f"2027-01-12T20:55:{second}", report_every_s=300) as home:
+    async with SimulatedHome(FUSED + plug + METER, f"2027-01-12T20:55:{second:02}", report_every_s=300) as home:
         await load(home, 2, 2, 2)
         await home.plug_in(10)
         switches = home.charger.switches
