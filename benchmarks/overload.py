@@ -35,7 +35,7 @@ class Garage:
     def __init__(self, port, count):
         self.client, self.count, self.fuse_a = connect(port, "go-e/+/+/set", "echo"), count, MAX_A * count + 1
         self.client.on_message = self._obey
-        self.keys = [{"frc": 1, "amp": MIN_A, "ama": MAX_A, "car": 2, "err": 0} for _ in range(count)]
+        self.keys = [{"frc": 1, "amp": MIN_A, "ama": MAX_A, "car": 1, "err": 0} for _ in range(count)]
         self.offered_a, self.house_a, self.echoed = 0, 0, False
         self._changed, self._began, self._beats = set(range(count)), time.perf_counter(), 0
 
@@ -45,6 +45,13 @@ class Garage:
             self._report()
             self.client.loop(0.002)
         assert until is None or until(), "the daemon did not start the chargers"
+
+    def plug_in(self):
+        """Only once the meter has been heard: a start made without it stays at the safe current for a minute."""
+        self.wait(1.2)
+        for keys in self.keys:
+            keys["car"] = 2
+        self._changed.update(range(self.count))
 
     def overload(self):
         """Milliseconds until the offers fit again."""
@@ -145,6 +152,7 @@ def descend(count, activity, model_url, done, floor_ms):
         garage = Garage(broker.port, count)
         garage.wait(0.05)
         with Daemon(folder, broker.port, tables, home=f"fuse_a = {garage.fuse_a}") as daemon:
+            garage.plug_in()
             with in_background(set_goals, daemon, count * (activity is replan)) as process:
                 garage.wait(5 * PATIENCE_S, lambda: not process.is_alive())
             assert process.exitcode == 0

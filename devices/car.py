@@ -1,7 +1,6 @@
 """A car that a profile describes, and the same car as the switch of a charger that has none."""
 
 import math
-from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -95,9 +94,9 @@ class CarSwitch(ProfileCharger):
 
     def _report(self) -> None:
         feed, at_home = self._feed, self._home.holds(self._feed)
-        state = replace(self._state(), plugged=_plugged(feed))
+        state = self._state()._replace(plugged=_plugged(feed))
         if not at_home:
-            state = replace(state, plugged=at_home, enabled=at_home, charging=at_home, power_kw=None)
+            state = state._replace(plugged=at_home, enabled=at_home, charging=at_home, power_kw=None)
         is_full = (feed.number("battery") or 0) >= (feed.number("limit") or 100) and not state.charging
         self.charger.report(state, self._readback(), hands_off=not at_home or state.plugged is False or is_full)
 

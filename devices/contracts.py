@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 Listener = Callable[[], None]
 
@@ -23,8 +23,7 @@ class Ticker(Protocol):
     def call_later(self, delay: float, callback: Callable[[], object], /) -> Cancellable: ...
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
     topic: str
     payload: bytes
     retained: bool = False
@@ -46,8 +45,7 @@ class Link(Protocol):
         """Report each connect and disconnect until the returned function is called."""
 
 
-@dataclass(frozen=True, slots=True)
-class SetPoint:
+class SetPoint(NamedTuple):
     enabled: bool
     current_a: float | None = None  # per phase; None leaves it as it is
     phases: int | None = None  # None leaves it as it is
@@ -63,8 +61,7 @@ class Abilities:
     stops_unattended: bool = False  # a watchdog or timer in the device ends a charge if the daemon dies
 
 
-@dataclass(frozen=True, slots=True)
-class ChargerState:
+class ChargerState(NamedTuple):
     reachable: bool | None = None  # None until it has been heard, or has been silent for too long
     plugged: bool | None = None
     enabled: bool | None = None  # permission to charge, as the device reports it
@@ -105,8 +102,7 @@ class Charger(Protocol):
         """Hand the device back to its own logic."""
 
 
-@dataclass(frozen=True, slots=True)
-class CarState:
+class CarState(NamedTuple):
     reachable: bool | None = None
     battery_percent: float | None = None
     battery_read_at: float | None = None  # Ticker time; None for a retained value, whose age is unknown
@@ -132,8 +128,7 @@ class Wakeable(Protocol):
     def wake(self) -> None: ...
 
 
-@dataclass(frozen=True, slots=True)
-class MeterState:
+class MeterState(NamedTuple):
     power_kw: float | None = None  # import, solar yield and battery discharge are positive
     currents_a: tuple[float, ...] | None = None  # L1 to L3; negative where the meter shows export
     battery_percent: float | None = None  # of a home battery

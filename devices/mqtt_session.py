@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 KEEP_ALIVE_S = 30
 HOUSEKEEPING_S = 5.0
 BYTES_PER_TURN = 16 * 1024  # then the loop's other work gets its turn
-PACKETS_SENT_SINGLY = 4  # in one turn of the loop; a longer burst goes out together
+PACKETS_SENT_SINGLY = 4  # in one turn of the loop
+PACKETS_PER_BATCH = 16  # after those; the broker passes one batch on while the next is made
 
 
 class BrokerError(Exception):
@@ -47,7 +48,7 @@ class _Pipe:
     def send(self, packet: bytes) -> int:
         self._unsent.append(packet)
         self._sent_this_turn += 1
-        if self._sent_this_turn <= PACKETS_SENT_SINGLY:
+        if self._sent_this_turn <= PACKETS_SENT_SINGLY or len(self._unsent) == PACKETS_PER_BATCH:
             self.flush()
         if self._sent_this_turn == 1:
             self._loop.call_soon(self._end_turn)

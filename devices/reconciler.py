@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from devices.config import ChargerDeviceConfig
@@ -95,7 +95,7 @@ class Reconciler(Watched[ChargerState]):
             self._hands_off,
         ):
             self._reported = state
-            self._show(replace(state, outside_changes=self._outside_changes) if self._outside_changes else state)
+            self._show(state._replace(outside_changes=self._outside_changes) if self._outside_changes else state)
             return
         now = self._context.ticker.time()
         if state.plugged != before.plugged or (state.reachable and not before.reachable):
@@ -247,8 +247,7 @@ class Reconciler(Watched[ChargerState]):
         ignored = any(self._settings[part].tries > TRIES_BEFORE_REFUSING for part in differing)
         defiant = now >= self._defied_at + DEFIANCE_S and not self._reported.manual_override
         unsure = self._reported.reachable is False or self._defied_at < math.inf or self._phases_differ()
-        return replace(
-            self._reported,
+        return self._reported._replace(
             confirmed=not (goal and (differing or in_flight or unsure)),
             refusing=(ignored or defiant) and self._reported.reachable is not False,
             outside_changes=self._outside_changes,

@@ -34,5 +34,18 @@ def command(config_path: Path | None, observe: bool, verbose: bool) -> None:
 
     process = Process(load, observe=observe)
     gc.freeze()
+    gc.callbacks.append(_SpareImports())
     gc.enable()
     asyncio.run(process.run())
+
+
+class _SpareImports:
+    """Libraries that load later stay for good too, and a search through them would hold up control for 80 ms."""
+
+    def __init__(self) -> None:
+        self._modules = len(sys.modules)
+
+    def __call__(self, phase: str, _info: object) -> None:
+        if phase == "stop" and len(sys.modules) != self._modules:
+            self._modules = len(sys.modules)
+            gc.freeze()

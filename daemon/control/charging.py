@@ -1,7 +1,7 @@
 """Control as the rest of the daemon sees it."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -191,7 +191,7 @@ class Charging:
                 site.set_wish(owner, wish)
             if change.takes_charge and change.charger:
                 self._take_charge(change.charger)
-            self._controller.run()
+            self._controller.steer(self._concerned_by(change))
             saved = await asyncio.shield(site.documents.save())
             await self.settled()
         return self._outcome(change, saved)
@@ -219,6 +219,12 @@ class Charging:
             site.signal = signal
             site.documents.put("signal", signal)
             self._controller.replan()
+
+    def _concerned_by(self, change: Change) -> Collection[str]:
+        bays = self._site.bays
+        if change.charger and change.wishes.keys() == {bays[change.charger].owner}:
+            return (change.charger,)
+        return bays
 
     def _take_charge(self, charger: str) -> None:
         trace, changes = self._site.memory.traces[charger], self._site.bays[charger].device.state.outside_changes

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from daemon.control.demand import Due
+from daemon.control.reasons import due_in_words
 from daemon.control.site import Site
 from daemon.control.snapshot import Seat, Trace
 from daemon.planning.model import Run
@@ -30,18 +31,20 @@ def concerns_of(site: Site, seat: Seat, trace: Trace, runs: Sequence[Run]) -> It
     for due in demand.dues:
         if due.goal is None:
             continue
-        goal, percent = f"{due.goal.level} by {site.when(due.by)}", due.goal.level.percent
+        percent = due.goal.level.percent
         if car and percent is not None and percent > car.limit_percent:
+            goal = due_in_words(site, due)
             message = f"The car's own limit is {car.limit_percent:g} %, so it cannot reach {goal}; raise it in the car."
             yield Concern("car_limit", message, due.by)
         if not due.kwh:
             continue
         if blocker := _blocker(seat, trace):
-            yield Concern(blocker[0], f"{goal} is at risk: {blocker[1]}.", due.by)
+            yield Concern(blocker[0], f"{due_in_words(site, due)} is at risk: {blocker[1]}.", due.by)
         elif (short := short_kwh(due, runs)) > SHORT_KWH and not seat.is_replanning:
             cause, why = _why_short(site, seat, due)
             certainty = "may" if (battery and battery.guessed and percent is not None) or not seat.plugged else "will"
-            yield Concern(cause, f"{goal} {certainty} be missed by about {short:.0f} kWh: {why}.", due.by)
+            message = f"{due_in_words(site, due)} {certainty} be missed by about {short:.0f} kWh: {why}."
+            yield Concern(cause, message, due.by)
     if demand.has_goal and demand.need_kwh:
         by = demand.dues[0].by
         peak_kwh = sum(run.kwh for run in runs if not run.off_peak and not run.solar_kw and run.start < by)

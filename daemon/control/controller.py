@@ -2,8 +2,10 @@
 
 import logging
 import math
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from daemon.control.arrivals import cars_for, follow_car, follow_stay, follow_wishes, record_charge
 from daemon.control.bay import Bay
@@ -25,6 +27,7 @@ from devices.contracts import Holdable, SetPoint
 log = logging.getLogger(__name__)
 
 GAP_PER_CHARGER_S = 0.004  # between passes for reports, which a large garage sends by the thousand
+FEW_CHARGERS = 1
 SAVE_EVERY_S = 3600.0
 SAVE_EVERY_KWH = 2.0
 RETRY_S = 5.0
@@ -34,7 +37,8 @@ RETRY_SAVING_S = 60.0
 class Controller:
     def __init__(self, site: Site, newsdesk: Newsdesk, forecasts: Forecasts, offload: Offload) -> None:
         self.site, self._clock = site, site.clock
-        self.replanner = Replanner(site, forecasts, offload, self.run)
+        self.replanner = Replanner(site, forecasts, offload, lambda: self.steer(site.bays))
+        self._gap_s = GAP_PER_CHARGER_S * (len(site.bays) - 1)
         self._newsdesk = newsdesk
         self.last_pass_at = self._saved_at = self._retry_at = self._clock.time()
         self._heartbeat_s = math.inf
@@ -50,13 +54,12 @@ class Controller:
 
     def start(self, heartbeat_s: float) -> None:
         self._heartbeat_s, self._is_running = heartbeat_s, True
-        gap_s = GAP_PER_CHARGER_S * (len(self.site.bays) - 1)
         for device in (*(bay.device for bay in self.site.bays.values()), *(c.device for c in self.site.cars.values())):
             if device:
-                device.watch(lambda: self._run_by(self.last_pass_at + gap_s))
+                device.watch(self._run_soon)
         for meter in self.site.meters.values():
             meter.watch(self._shed)
-            meter.watch(lambda: self._run_by(self.last_pass_at + gap_s))
+            meter.watch(self._run_soon)
         self.run()
 
     def stop(self) -> None:
@@ -82,12 +85,22 @@ class Controller:
         self.wake()
 
     def run(self) -> None:
+        self._attempt(self._pass)
+
+    def steer(self, chargers: Collection[str]) -> None:
+        """Act at once on a change that concerns these chargers. Where there are many, the bookkeeping follows."""
+        if len(self.site.bays) <= FEW_CHARGERS:
+            self.run()
+        else:
+            self._run_soon()
+            self._attempt(partial(self._steer, chargers))
+
+    def _attempt(self, work: Callable[[datetime, float], object]) -> None:
         if not self._is_running:
             return
         now, time = self._clock.now(), self._clock.time()
         try:
-            self._pass(now, time)
-            self.last_pass_at, self._is_failing = time, False
+            work(now, time)
             self.replanner.start(now)
         except Exception:
             # The watchdog goes unfed meanwhile, so a fault that lasts ends in a restart.
@@ -112,7 +125,7 @@ class Controller:
         metered = ((name, site.meters[own.meter].state) for name, own in supply.circuits.items() if own.meter)
         if self._is_running and any(shows_overload(name, meter, supply) for name, meter in metered):
             now, time = self._clock.now(), self._clock.time()
-            seats = [seat._replace(state=site.bays[name].device.state) for name, seat in site.seats.items()]
+            seats = [self._last_seat(bay) for bay in site.bays.values()]
             memory, _ = decide(self._snapshot(seats, now, time), site.memory, now)
             traces = dict(site.memory.traces)
             for name, trace in memory.traces.items():
@@ -123,27 +136,35 @@ class Controller:
                     site.bays[name].device.command(trace.set_point)
             site.memory = memory._replace(traces=traces)
 
-    def _pass(self, now: datetime, time: float) -> None:
+    def _steer(self, chargers: Collection[str], now: datetime, time: float) -> Alarm:
+        """Look anew at these chargers, and decide for all."""
         site = self.site
         if jump := site.clock_watch.check(now, time):
             self._after_jump(jump)
         for car in site.cars.values():
             car.listen(now)
-        for bay in site.bays.values():
+        for bay in map(site.bays.__getitem__, chargers):
             bay.listen(time)
             if bay.device.abilities != bay.wiring.abilities:  # an OCPP charger tells them once it has connected
                 bay.wiring = Wiring.of(bay.name, site.config.chargers[bay.name], bay.device.abilities, site.config)
             bay.account(now, time, site.memory.traces[bay.name], site.tariff, self._solar_share)
             follow_stay(site, bay, now, time)
-        seats = [self._seat(bay, now, time) for bay in site.bays.values()]
+        seats = [
+            self._seat(bay, now, time) if bay.name in chargers else self._last_seat(bay) for bay in site.bays.values()
+        ]
         site.memory, alarm = decide(self._snapshot(seats, now, time), site.memory, now)
         site.seats = dict(zip(site.bays, seats, strict=True))
         traces = site.memory.traces
         # What falls goes out first.
         for bay in sorted(site.bays.values(), key=lambda bay: traces[bay.name].raised_at == time):
             bay.device.command(traces[bay.name].set_point)
+        return alarm
+
+    def _pass(self, now: datetime, time: float) -> None:
+        site = self.site
+        alarm = self._steer(site.bays, now, time)
         for bay in site.bays.values():
-            self._follow_up(bay, site.seats[bay.name], traces[bay.name], alarm, time)
+            self._follow_up(bay, site.seats[bay.name], site.memory.traces[bay.name], alarm, time)
         self._follow_house(now)
         self._newsdesk.review(now, time, alarm)
         if time >= self._saved_at + SAVE_EVERY_S:
@@ -156,6 +177,11 @@ class Controller:
             self._wake_at = alarm.wake_at
             self._clock.wake_at("control", alarm.wake_at, self._ring)
         self._run_by(min(alarm.again_at, time + self._heartbeat_s))
+        self.last_pass_at, self._is_failing = time, False
+
+    def _last_seat(self, bay: Bay) -> Seat:
+        seat, state = self.site.seats[bay.name], bay.device.state
+        return seat if seat.state is state else seat._replace(state=state)
 
     def _seat(self, bay: Bay, now: datetime, time: float) -> Seat:
         site = self.site
@@ -267,6 +293,9 @@ class Controller:
     def _ring(self) -> None:
         self._wake_at = None
         self.run()
+
+    def _run_soon(self) -> None:
+        self._run_by(self.last_pass_at + self._gap_s)
 
     def _run_by(self, time: float) -> None:
         now = self._clock.time()

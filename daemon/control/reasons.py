@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from daemon.control.demand import Due
 from daemon.control.rules import run_at
 from daemon.control.site import Site
 from daemon.control.snapshot import Seat, Trace
@@ -27,10 +28,14 @@ def reason_for(site: Site, seat: Seat, trace: Trace, runs: Sequence[Run], now: d
     return f"{reason} It is held to {trace.current_a:g} A by {trace.limited_by}." if trace.limited_by else reason
 
 
+def due_in_words(site: Site, due: Due) -> str:
+    return f"{due.goal.level if due.goal else 'the usual need'} by {site.when(due.by)}"
+
+
 def aim_of(site: Site, seat: Seat) -> str:
     dues = seat.demand.dues
     if due := next((due for due in dues if due.kwh), None):
-        return f"{due.goal.level if due.goal else 'the usual need'} by {site.when(due.by)}"
+        return due_in_words(site, due)
     return "a fuller battery while power is cheap"
 
 

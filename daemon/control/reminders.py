@@ -7,6 +7,7 @@ from daemon.control.bay import Bay
 from daemon.control.cars import KnownCar
 from daemon.control.demand import Due
 from daemon.control.draw import QUIET_S
+from daemon.control.reasons import due_in_words
 from daemon.control.site import Site
 from daemon.control.snapshot import Alarm, Seat
 from daemon.control.wishes import Owner
@@ -119,7 +120,7 @@ class Reminders:
         if now < at:
             self._next = min(at, self._next or at)
         elif left_at is None or left_at < max(at, due.by - 3 * WARNING):  # else it has set off already
-            goal = f"{due.goal.level} by {site.when(due.by)}"
+            goal = due_in_words(site, due)
             kind: EventKind = "not_plugged_in" if bay.plugged is False else "swap_cable"
             trouble = "is not plugged in" if bay.plugged is False else f"needs its turn on {bay.name}"
             message = f"{who} {trouble}, and is due at {goal}.{' Swap the cable in time.' * (kind == 'swap_cable')}"

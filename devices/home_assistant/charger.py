@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from devices.config import ChargerDeviceConfig
 from devices.contracts import Abilities, ChargerState, SetPoint
@@ -97,7 +96,7 @@ class EntityCharger:
         if state.enabled or state.plugged is False or away:
             self._starts = 0
         elif self._follows_car and self._starts > TRIES_BEFORE_REFUSING:
-            state = replace(state, enabled=True)  # power is on offer, for all we can tell, and the car takes none
+            state = state._replace(enabled=True)  # power is on offer, for all we can tell, and the car takes none
         readback = self._readback(state)
         if away:  # it may be at a public charger, which is none of our business
             state = ChargerState(reachable=True, plugged=at_home, enabled=at_home, charging=at_home)
@@ -121,7 +120,7 @@ class EntityCharger:
             energy_total_kwh=entities.measure(options.energy, ENERGY_KWH),
             fault="reported by Home Assistant" if options.flag(entities, "fault") else None,
         )
-        return replace(state, charging=False) if charging is None and state.enabled is False else state
+        return state._replace(charging=False) if charging is None and state.enabled is False else state
 
     def _switch_position(self) -> bool | None:
         """None for a select's other options, which leave charging to the device."""

@@ -3,7 +3,6 @@
 import asyncio
 import math
 from contextlib import suppress
-from dataclasses import replace
 
 from devices.contracts import MeterState
 from devices.driver import Context
@@ -68,7 +67,7 @@ class EntityMeter(Watched[MeterState]):
                 age_s = float((await self._connection.session.first_event(command))["result"])
                 last_at = -math.inf if self.state.read_at is None else self.state.read_at
                 if age_s >= 0 and asked_at - age_s > last_at and self._is_readable():
-                    self._show(replace(self.state, read_at=asked_at - age_s))
+                    self._show(self.state._replace(read_at=asked_at - age_s))
 
     def _is_readable(self) -> bool:
         return (self.state.currents_a if self._options.currents else self.state.power_kw) is not None

@@ -74,8 +74,10 @@ class Connector:
         if limit:
             readback = {"enabled": limit.current_a > 0, "current_a": limit.current_a, "phases": limit.phases}
             enabled = limit.current_a > 0 and not state.manual_override
-            state = replace(state, enabled=enabled, current_limit_a=limit.current_a or None, phases=limit.phases)
-            state = replace(state, holds_back=enabled and self.outlet.status == "SuspendedEVSE")
+            holds_back = enabled and self.outlet.status == "SuspendedEVSE"
+            state = state._replace(
+                enabled=enabled, current_limit_a=limit.current_a or None, phases=limit.phases, holds_back=holds_back
+            )
         self.charger.report(state, readback)
         if self._talk:
             self._tend_transaction(self._talk)
