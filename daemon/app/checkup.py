@@ -1,8 +1,6 @@
 """Tries every part of a configuration, by a rehearsal of the service that commands, stores and announces nothing."""
 
 import asyncio
-import os
-import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,8 +14,9 @@ from daemon.domain.errors import NightwattError
 from daemon.domain.money import speak_money
 from daemon.domain.service_clock import ServiceClock
 from daemon.interfaces.home_assistant.check import check_home_assistant
-from daemon.store.backup import read_only
-from daemon.store.database import FILE_NAME
+from daemon.store.folder import FILE_NAME
+from daemon.store.migrations import refuse_newer
+from daemon.store.soundness import FAILURES, cause_of, read_only, remedy_for, require_intact, require_writable
 from daemon.tariffs.fetch import can_fetch, fetch_prices
 from daemon.tariffs.window import DAY
 from devices.config import OcppConfig
@@ -138,18 +137,18 @@ def _configuration(service: Service) -> Iterator[Check]:
 
 
 def _store(data_dir: Path) -> Check:
-    database, problem = data_dir / FILE_NAME, None
-    existing = next(path for path in (database, *database.absolute().parents) if os.path.lexists(path))
-    if not os.access(existing, os.W_OK) or (existing != database and not existing.is_dir()):
-        return Check("store", False, f"{existing} cannot be written.", "Mend its owner and mode, or home.data_dir.")
+    database = data_dir / FILE_NAME
     try:
-        if existing == database:
+        require_writable(database)
+        if database.exists():
             with read_only(database) as connection:
-                if connection.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                    problem = f"{database} is damaged."
-    except sqlite3.Error as error:
-        problem = f"{database} cannot be read: {error}."
-    return _check("store", problem, f"It is in {data_dir}.", "Move it away, and put a copy from backups/ in its place.")
+                refuse_newer(connection.execute("PRAGMA user_version").fetchone()[0], database)
+            require_intact(database)
+    except NightwattError as error:
+        return Check("store", False, error.message)
+    except FAILURES as error:
+        return Check("store", False, f"{database} is unusable ({cause_of(error)}).", f"{remedy_for(error)}.")
+    return Check("store", True, f"It is in {data_dir}.")
 
 
 def _device(config: Config, part: DeviceHealth) -> Check:

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import sqlite3
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -21,8 +20,10 @@ from daemon.kernel.calls import Call
 from daemon.kernel.functions import Function
 from daemon.kernel.kernel import Filter, Proceed
 from daemon.store.backup import copy_database
-from daemon.store.database import FILE_NAME, Database
+from daemon.store.database import Database
+from daemon.store.folder import FILE_NAME
 from daemon.store.logs import forget_before, read_latest_prices, record_call, record_prices
+from daemon.store.soundness import FAILURES, is_damage
 from daemon.tariffs.dynamic import DynamicTariff
 from daemon.tariffs.window import day_span
 
@@ -103,7 +104,9 @@ class Upkeep:
         if self._data_dir:
             try:
                 await asyncio.to_thread(_back_up, self._data_dir, today)
-            except (OSError, sqlite3.Error) as error:
+            except FAILURES as error:
+                if is_damage(error):
+                    await core.database.abandon(error)
                 message = f"The daily backup failed ({error}), so nothing old has been deleted."
                 core.events.emit(Event("problem", message, speak=True, key=f"backup {today}"))
                 return

@@ -8,7 +8,7 @@ from daemon.app.home_assistant import HomeAssistant
 from daemon.config.model import Config
 from daemon.domain.errors import NightwattError
 from daemon.domain.service_clock import ServiceClock
-from daemon.store.database import claim
+from daemon.store.folder import claim
 from devices.contracts import DeviceSetupError
 
 

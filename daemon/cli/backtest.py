@@ -20,7 +20,7 @@ from daemon.planning.backtest.policies import Nightwatt, Setting
 from daemon.planning.backtest.replay import compare
 from daemon.planning.backtest.stays import Note, in_order, period_of, read_stay_file
 from daemon.planning.model import DEFAULT_MARGIN_MIN, Stay
-from daemon.store.database import FILE_NAME
+from daemon.store.folder import FILE_NAME
 from daemon.store.history import read_stays
 lazy from daemon.config.load import load_config
 lazy from daemon.config.model import Config

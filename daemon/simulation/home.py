@@ -20,7 +20,7 @@ from daemon.domain.virtual_clock import VirtualClock
 from daemon.interfaces.core import Core
 from daemon.kernel.calls import Caller
 from daemon.store.backup import copy_database
-from daemon.store.database import FILE_NAME
+from daemon.store.folder import FILE_NAME
 from devices.simulated.broker import MemoryBroker
 from devices.simulated.charger import SimulatedCharger
 from devices.simulated.go_e import GoE

@@ -4,9 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-
-def read_only(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+from daemon.store.folder import hand_over
+from daemon.store.soundness import read_only, require_intact
 
 
 def copy_database(source: Path, target: Path) -> None:
@@ -15,11 +14,11 @@ def copy_database(source: Path, target: Path) -> None:
     partial = target.with_name(f"{target.name}.partial")
     try:
         partial.touch(mode=0o600)
+        hand_over(partial, source.parent)
         with read_only(source) as original, closing(sqlite3.connect(partial)) as copy:
             original.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
-            if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("the database is damaged")
+        require_intact(partial)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)

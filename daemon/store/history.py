@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from daemon.domain.errors import NightwattError
-from daemon.store.backup import read_only
-from daemon.store.database import FILE_NAME, Database, Statement
+from daemon.store.database import Database, Statement
+from daemon.store.folder import FILE_NAME
+from daemon.store.soundness import read_only
 
 _COLUMNS = "charger, car, plug_in, plug_out, energy_kwh, cost, at_once_cost, solar_kwh, used_kwh"
 

@@ -11,15 +11,27 @@ from daemon.store.backup import copy_database
 SCHEMA = Path(__file__).with_name("schema")
 
 
-async def migrate(connection: aiosqlite.Connection, path: Path | None, schema: Path = SCHEMA) -> None:
-    [(found,)] = await connection.execute_fetchall("PRAGMA user_version")
-    latest = max(int(folder.name) for folder in schema.iterdir() if folder.name.isdigit())
-    if found > latest:
+def latest_format(schema: Path = SCHEMA) -> int:
+    return max(int(folder.name) for folder in schema.iterdir() if folder.name.isdigit())
+
+
+def refuse_newer(found: int, path: Path | None, schema: Path = SCHEMA) -> None:
+    if found > (latest := latest_format(schema)):
         raise NightwattError(
             f"{path} was written by a newer nightwatt (format {found}; this one reads up to {latest}). "
             "Upgrade, or restore a backup.",
             code="conflict",
         )
+
+
+async def format_of(connection: aiosqlite.Connection, path: Path | None, schema: Path = SCHEMA) -> int:
+    [(found,)] = await connection.execute_fetchall("PRAGMA user_version")
+    refuse_newer(found, path, schema)
+    return int(found)
+
+
+async def migrate(connection: aiosqlite.Connection, path: Path | None, schema: Path = SCHEMA) -> None:
+    found, latest = await format_of(connection, path, schema), latest_format(schema)
     if path and 0 < found < latest:
         await asyncio.to_thread(copy_database, path, path.parent / "backups" / f"before-format-{latest}.db")
     for version in range(found + 1, latest + 1):

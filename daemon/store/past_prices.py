@@ -5,9 +5,9 @@ from pathlib import Path
 
 from daemon.domain.errors import NightwattError
 from daemon.domain.prices import Price
-from daemon.store.backup import read_only
-from daemon.store.database import FILE_NAME
+from daemon.store.folder import FILE_NAME
 from daemon.store.history import instant
+from daemon.store.soundness import read_only
 
 
 def read_past_prices(data_dir: Path, source: str) -> list[Price]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import sqlite3
 import subprocess
@@ -99,9 +100,17 @@ def test_a_read_only_database_is_left_alone_and_charging_goes_on(tmp_path, broke
     with daemon:
         assert not daemon.call("car_charger.start")["saved"]
         wait_until(lambda: go_e.power_kw > 0)
-        assert "readonly" in daemon.log
+        assert f"{database} cannot be written" in daemon.log
         assert daemon.stop() == 0
+    assert "FAIL  store" in daemon.cli("check", "--wait-s", "0").stdout
+    assert daemon.cli("backup").returncode == 0
     assert database.read_bytes() == before
+
+    database.chmod(0o600)
+    with daemon:
+        assert daemon.call("car_charger.start")["saved"]
+    (index := database.with_name("nightwatt.db-shm")).chmod(0o400)
+    assert f"{index} cannot be written" in daemon.cli("check", "--wait-s", "0").stdout
 
 
 def test_a_newer_database_is_refused(tmp_path, broker):
@@ -113,6 +122,7 @@ def test_a_newer_database_is_refused(tmp_path, broker):
     assert refused.returncode == 2
     assert "newer nightwatt" in refused.stderr
     assert "Traceback" not in refused.stderr
+    assert re.search("FAIL  store: .* newer nightwatt", daemon.cli("check", "--wait-s", "0").stdout)
 
 
 def test_a_backup_of_the_running_service_restores_its_orders(tmp_path, broker):
@@ -122,6 +132,8 @@ def test_a_backup_of_the_running_service_restores_its_orders(tmp_path, broker):
         old.call("car_charger.set_mode", mode="off")
         assert json.loads(old.cli("backup", copy, "--json").stdout)["path"] == str(copy)
         assert "exists already" in old.cli("backup", copy).stderr
+        old.cli("backup", f"{tmp_path}/copies/")
+        assert len(list(tmp_path.glob("copies/manual-*.db"))) == 1
         assert old.token not in old.log
     new = Daemon(tmp_path / "new", broker.port)
     new.data_dir.mkdir()

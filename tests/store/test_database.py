@@ -1,17 +1,28 @@
+import asyncio
+import os
+import resource
 import shutil
 import sqlite3
-from contextlib import closing
+import threading
+from contextlib import AsyncExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 import aiosqlite
 import pytest
 
 from daemon.domain.errors import NightwattError
-from daemon.store.database import FILE_NAME, open_database
+from daemon.simulation.home import SimulatedHome
+from daemon.store import connections
+from daemon.store.backup import copy_database
+from daemon.store.database import open_database
 from daemon.store.documents import Documents
+from daemon.store.folder import FILE_NAME, claim
 from daemon.store.migrations import SCHEMA, migrate
+from tests.support.broker import until
+from tests.support.homes import GARAGE, HOME, NIGHT, TUESDAY
 
 PUT = "INSERT INTO documents VALUES (?, '{}')"
+NAMES = "SELECT name FROM documents"
 
 
 @dataclass
@@ -35,7 +46,7 @@ async def test_a_bad_transaction_takes_no_other_with_it(tmp_path):
 async def test_a_corrupt_file_is_left_as_it_is_and_nothing_claims_to_be_saved(tmp_path):
     (tmp_path / FILE_NAME).write_bytes(garbage := b"not a database" * 100)
     async with open_database(tmp_path) as database:
-        assert "is unusable (file is not a database)" in database.problem
+        assert "is unusable (the database is damaged)" in database.problem
         assert not await database.write([(PUT, ("a",))])
     assert (tmp_path / FILE_NAME).read_bytes() == garbage
 
@@ -80,3 +91,117 @@ async def test_an_unreadable_record_is_reported_and_harms_no_other(tmp_path):
         documents = await Documents.read(database)
         assert [documents.get(name, Note) for name in ("good", "bad")] == [Note("kept"), None]
         assert documents.unreadable == ["bad"]
+
+
+def zero_page(path, table):
+    [(page,)] = query(path, f"SELECT rootpage FROM sqlite_schema WHERE name = '{table}'")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(bytes(4096))
+    return path.read_bytes()
+
+
+@pytest.fixture
+async def stored(tmp_path):
+    async with open_database(tmp_path) as database:
+        await database.write([(PUT, ("a",))])
+    return tmp_path / FILE_NAME
+
+
+@contextmanager
+def full_disk():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("table", ["documents", "charges", "decisions", "audit"])
+async def test_damage_in_any_table_is_found_before_the_first_write(stored, table):
+    damaged = zero_page(stored, table)
+    async with open_database(stored.parent) as database:
+        assert await database.read(f"SELECT * FROM {table}") == []
+        assert not await database.write([(PUT, ("b",))])
+        assert str(stored) in database.problem
+        assert "backups/" in database.problem
+    assert stored.read_bytes() == damaged
+
+
+async def test_a_slow_check_holds_writes_but_neither_the_start_nor_reads(stored, monkeypatch):
+    may_end = threading.Event()
+    monkeypatch.setattr(connections, "require_intact", lambda _: may_end.wait(60))
+    async with open_database(stored.parent) as database:
+        write = database.write([(PUT, ("b",))])
+        await asyncio.wait([write], timeout=0.1)
+        seen = await database.read(NAMES)
+        may_end.set()
+        assert (seen, await write) == ([("a",)], True)
+
+
+@pytest.mark.parametrize("by", ["read", "write"])
+async def test_damage_that_is_met_later_ends_all_writing(stored, monkeypatch, by):
+    damaged = zero_page(stored, "facts")
+    monkeypatch.setattr(connections, "require_intact", lambda _: None)
+    async with open_database(stored.parent) as database:
+        assert await database.write([(PUT, ("b",))])
+        if by == "read":
+            assert await database.read("SELECT * FROM facts") == []
+        else:
+            assert not await database.write([("INSERT INTO facts (text) VALUES ('x')", ())])
+        assert "is unusable (the database is damaged)" in database.problem
+        assert not await database.write([(PUT, ("c",))])
+    assert stored.read_bytes() == damaged
+    assert query(stored, NAMES) == [("a",), ("b",)]
+
+
+async def test_damage_that_the_daily_backup_finds_ends_all_writing(tmp_path):
+    async with SimulatedHome(HOME + NIGHT + GARAGE, TUESDAY, folder=tmp_path, report_every_s=600) as home:
+        await home.core.database.flush()
+        query(path := home.config.data_dir / FILE_NAME, "PRAGMA wal_checkpoint")
+        zero_page(path, "model_usage")
+        await home.advance(hours=2)
+        await until(lambda: home.core.database.problem)
+        assert not (await home.call("start"))["saved"]
+
+
+@pytest.mark.parametrize("ending", ["stop", "crash", "restored"])
+async def test_a_start_on_a_full_disk_reads_what_is_stored_and_saves_once_there_is_room(stored, ending):
+    folder = stored.parent / "next"
+    async with open_database(stored.parent) as database:
+        await database.write([(PUT, ("b",))])
+        if ending == "crash":
+            shutil.copytree(stored.parent, folder)
+        elif ending == "restored":
+            copy_database(stored, folder / FILE_NAME)
+    if ending == "stop":
+        shutil.copytree(stored.parent, folder)
+    async with AsyncExitStack() as stack:
+        with full_disk():
+            database = await stack.enter_async_context(open_database(folder))
+            seen = await database.read(NAMES), await database.write([(PUT, ("c",))]), database.problem[:20]
+        assert seen == ([("a",), ("b",)], False, "Nothing can be saved")
+        assert await database.write([(PUT, ("d",))])
+        assert database.problem is None
+        assert query(folder / FILE_NAME, NAMES) == [("a",), ("b",), ("d",)]
+
+
+async def test_a_first_start_on_a_full_disk_saves_once_there_is_room(tmp_path):
+    async with AsyncExitStack() as stack:
+        with full_disk():
+            database = await stack.enter_async_context(open_database(tmp_path))
+            saved = await database.write([(PUT, ("a",))])
+        assert (saved, await database.write([(PUT, ("b",))])) == (False, True)
+    assert query(tmp_path / FILE_NAME, NAMES) == [("b",)]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act in another user's folder")
+async def test_what_root_makes_in_the_data_folder_goes_to_the_service(stored, tmp_path_factory):
+    os.chown(stored, 1234, 1234)
+    copy_database(stored, inside := stored.parent / "backups" / "manual.db")
+    copy_database(stored, outside := tmp_path_factory.mktemp("elsewhere") / "manual.db")
+    async with AsyncExitStack() as stack:
+        claim(stored.parent, stack)
+    made = inside, inside.parent, stored.with_name("lock"), outside, stored.parent
+    assert [path.stat().st_uid for path in made] == [1234, 1234, 1234, 0, 0]
