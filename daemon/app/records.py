@@ -6,11 +6,9 @@ import logging
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from daemon.config.model import Config
 from daemon.domain.clock import Clock
-from daemon.domain.errors import NightwattError
 from daemon.domain.events import Event
 from daemon.domain.money import speak_money
 from daemon.domain.prices import Price, Tariff
@@ -18,7 +16,7 @@ from daemon.domain.times import speak_moment
 from daemon.interfaces.core import Core
 from daemon.kernel.calls import Call
 from daemon.kernel.functions import Function
-from daemon.kernel.kernel import Filter, Proceed
+from daemon.kernel.kernel import Filter, on_outcome
 from daemon.store.backup import copy_database
 from daemon.store.database import Database
 from daemon.store.folder import FILE_NAME
@@ -35,22 +33,13 @@ UPKEEP_S = 3 * 3600.0
 
 
 def audit(clock: Clock, database: Database) -> Filter:
-    async def record(call: Call, function: Function, proceed: Proceed) -> Any:
-        if not function.acts:
-            return await proceed()
-        outcome = "cancelled"
-        try:
-            result = await proceed()
-            outcome = "approved" if call.approved else "done"
-            return result
-        except NightwattError as error:
-            outcome = error.code
-            raise
-        finally:
+    def record(call: Call, function: Function, outcome: str) -> None:
+        if function.acts:
             arguments = json.dumps(call.arguments, default=str)
+            outcome = "approved" if outcome == "ok" and call.approved else outcome
             database.write([record_call(clock.now(), call.caller.door, call.function, arguments, outcome)])
 
-    return record
+    return on_outcome(record)
 
 
 async def recall_prices(config: Config, tariff: Tariff, database: Database) -> None:

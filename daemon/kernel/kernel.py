@@ -23,6 +23,24 @@ Proceed = Callable[[], Awaitable[Any]]
 Filter = Callable[[Call, Function, Proceed], Awaitable[Any]]
 
 
+def on_outcome(report: Callable[[Call, Function, str], object]) -> Filter:
+    """A filter that tells how each call ended: `ok`, `cancelled` or the error's code."""
+
+    async def watch(call: Call, function: Function, proceed: Proceed) -> Any:
+        outcome = "cancelled"
+        try:
+            result = await proceed()
+            outcome = "ok"
+            return result
+        except NightwattError as error:
+            outcome = error.code
+            raise
+        finally:
+            report(call, function, outcome)
+
+    return watch
+
+
 class Kernel:
     def __init__(self, clock: Clock, zone: ZoneInfo) -> None:
         self._zone = zone

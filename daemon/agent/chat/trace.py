@@ -4,13 +4,12 @@ import json
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
-from typing import Any
 
 from daemon.agent.models import Completion, Prompt
 from daemon.domain.errors import NightwattError
 from daemon.kernel.calls import Call
 from daemon.kernel.functions import Function
-from daemon.kernel.kernel import Proceed
+from daemon.kernel.kernel import on_outcome
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +25,9 @@ async def trace_prompt(prompt: Prompt, proceed: Callable[[Prompt], Awaitable[Com
     return completion
 
 
-async def trace_call(call: Call, function: Function, proceed: Proceed) -> Any:
-    outcome = "ok"
-    try:
-        return await proceed()
-    except NightwattError as error:
-        outcome = error.code
-        raise
-    finally:
-        _write("call", door=call.caller.door, function=function.name, arguments=call.arguments, outcome=outcome)
+@on_outcome
+def trace_call(call: Call, function: Function, outcome: str) -> None:
+    _write("call", door=call.caller.door, function=function.name, arguments=call.arguments, outcome=outcome)
 
 
 def _write(kind: str, **fields: object) -> None:

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from aiohttp import web
 
-from daemon.domain.errors import NightwattError
 from daemon.interfaces.core import Core
 from daemon.kernel.calls import Call
 from daemon.kernel.functions import Function
-from daemon.kernel.kernel import Proceed
+from daemon.kernel.kernel import on_outcome
 
 Sample = tuple[dict[str, str], float | None]
 
@@ -32,20 +30,13 @@ class Metrics:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._calls: Counter[tuple[str, str, str]] = Counter()
-        core.kernel.add_filter(self._count)
+        core.kernel.add_filter(on_outcome(self._count))
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/metrics", self._scrape)]
 
-    async def _count(self, call: Call, function: Function, proceed: Proceed) -> Any:
-        outcome = "ok"
-        try:
-            return await proceed()
-        except NightwattError as error:
-            outcome = error.code
-            raise
-        finally:
-            self._calls[call.caller.door, function.name, outcome] += 1
+    def _count(self, call: Call, function: Function, outcome: str) -> None:
+        self._calls[call.caller.door, function.name, outcome] += 1
 
     async def _scrape(self, _: web.Request) -> web.Response:
         headers = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
