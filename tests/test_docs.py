@@ -12,6 +12,7 @@ from daemon.cli.main import main
 from daemon.config.model import Config
 from daemon.simulation.home import SimulatedHome
 from scripts import reference
+from tests.support.extensions import extended, write
 from tests.support.homes import CAR, GARAGE, HOME, NIGHT, TUESDAY
 
 ROOT = Path(__file__).parents[1]
@@ -63,6 +64,13 @@ async def test_each_command_example_is_understood(block):
             assert {word.split("=")[0] for word in words if word.startswith("--")} <= known
             if name == "call" and words and "." not in words[0]:
                 assert await home.call(words[0], **dict(word.split("=", 1) for word in words[1:] if "=" in word))
+
+
+async def test_the_plugin_example_runs(tmp_path):
+    [example] = blocks("python")
+    write(tmp_path, "plugins/petrol.py", example.values[0])
+    async with extended(tmp_path, "[plugins.petrol]\nprice_per_km = 0.25") as home:
+        assert await home.call("petrol.compare", distance_km=200) == 50
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

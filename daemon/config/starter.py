@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 WIDTH = 100
-HEADER = "# nightwatt's configuration. Test it with `nightwatt check`; docs/configure.md lists every key.\n"
+HEADER = "# nightwatt's configuration. Test it with `nightwatt check`; docs/reference.md lists every key.\n"
 
 Value = str | int | float | bool
 
