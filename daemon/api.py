@@ -16,7 +16,7 @@ from daemon.domain.clock import Clock
 from daemon.domain.errors import NightwattError
 from daemon.domain.events import Event, Signal
 from daemon.domain.prices import Slot, Span, Tariff
-from daemon.domain.section import Days, Percent, Section
+from daemon.domain.section import Amount, Days, Percent, Section
 from daemon.domain.times import parse_moment, speak_moment
 from daemon.domain.validation import describe_invalid
 from daemon.kernel.calls import Call
@@ -24,9 +24,9 @@ from daemon.kernel.functions import function
 from daemon.store.spreadsheet import charges_csv
 
 __all__ = [
-    "Call", "CarView", "ChargerStatus", "Charging", "Clock", "Days", "Event", "Explanation", "GoalView", "History",
-    "Host", "Mode", "Moment", "NightwattError", "Outcome", "Percent", "PlanView", "Routines", "Section", "Slot", "Span",
-    "Tariff", "charges_csv", "function",
+    "Amount", "Call", "CarView", "ChargerStatus", "Charging", "Clock", "Days", "Event", "Explanation", "GoalView",
+    "History", "Host", "Mode", "Moment", "NightwattError", "Outcome", "Percent", "PlanView", "Routines", "Section",
+    "Slot", "Span", "Tariff", "charges_csv", "function",
 ]  # fmt: skip
 
 Moment = Annotated[str, Field(max_length=40)]  # ISO 8601 or HH:MM; Host.moment reads it

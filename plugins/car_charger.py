@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from daemon.api import (
+    Amount,
     Call,
     CarView,
     ChargerStatus,
@@ -23,7 +24,6 @@ from daemon.api import (
 )
 
 Energy = Annotated[float, Field(gt=0, le=500)]
-PricePerKwh = Annotated[float, Field(ge=-10_000, le=10_000)]
 LimitName = Literal["min_percent", "fill_percent", "max_price", "fill_below_price", "off_peak_only"]
 
 
@@ -173,8 +173,8 @@ class CarCharger:
         call: Call,
         min_percent: Annotated[Percent | None, "Below this, charge at once"] = None,
         fill_percent: Annotated[Percent | None, "Fill to this when it is cheap"] = None,
-        max_price: Annotated[PricePerKwh | None, "Never pay more per kWh"] = None,
-        fill_below_price: Annotated[PricePerKwh | None, "What counts as cheap; learned by default"] = None,
+        max_price: Annotated[Amount | None, "Never pay more per kWh"] = None,
+        fill_below_price: Annotated[Amount | None, "What counts as cheap; learned by default"] = None,
         off_peak_only: bool | None = None,
         until: Annotated[Moment | None, "Makes the change temporary"] = None,
         clear: Annotated[tuple[LimitName, ...], "Limits to remove"] = (),

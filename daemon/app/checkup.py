@@ -171,7 +171,7 @@ async def _prices(service: Service, wait_s: float) -> Check:
                 now + DAY,
                 zone=home.timezone,
                 config_dir=config.folder,
-                currency=home.stated_currency,
+                currency=home.currency,
             )
             service.prices.offer(await fetching)
         except NightwattError as error:

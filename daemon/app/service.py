@@ -54,7 +54,7 @@ async def running_service(
     config: Config, clock: Clock, link: Link, *, observe: bool = False, manner: Manner | None = None
 ) -> AsyncIterator[Service]:
     manner, zone, folder = manner or Manner(), config.home.timezone, config.folder
-    currency, data_dir = config.home.stated_currency, config.data_dir if manner.uses_disk else None
+    currency, data_dir = config.home.currency, config.data_dir if manner.uses_disk else None
     tariff = build_tariff(config.tariff, zone, folder, currency=currency)
     home_assistant = HomeAssistant(config, clock)
     devices, equipment = build_equipment(

@@ -12,5 +12,5 @@ from daemon.tariffs.build import build_tariff
 
 def vet(config: Config) -> None:
     clock = VirtualClock(datetime.now(UTC))
-    build_tariff(config.tariff, config.home.timezone, config.folder, currency=config.home.stated_currency)
+    build_tariff(config.tariff, config.home.timezone, config.folder, currency=config.home.currency)
     build_equipment(config, clock, build_link(config, announce=False), HomeAssistant(config, clock).drivers)

@@ -14,8 +14,10 @@ import click
 from daemon.cli.backtest_report import Report, progress
 from daemon.cli.backtest_tariffs import MINE, Candidate, Candidates
 from daemon.cli.options import config_option, echo_json, json_option
+from daemon.cli.values import checked_as
 from daemon.domain.errors import NightwattError
-from daemon.domain.times import parse_time_of_day, parse_zone
+from daemon.domain.section import Percent
+from daemon.domain.times import parse_home_zone, parse_time_of_day
 from daemon.planning.backtest.policies import Nightwatt, Setting
 from daemon.planning.backtest.replay import compare
 from daemon.planning.backtest.stays import Note, in_order, period_of, read_stay_file
@@ -33,10 +35,13 @@ class _Number(click.FloatRange):
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        number: float = super().convert(click.FLOAT(str(value).removesuffix("%"), param, ctx), param, ctx)
+        number: float = super().convert(click.FLOAT(value, param, ctx), param, ctx)
         if isnan(number):
             self.fail(f"{value!r} is not a number.", param, ctx)
         return number
+
+
+_percent = checked_as(Percent)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +56,11 @@ class _Car:
 @click.option("--tariff", "tariffs", multiple=True, help="A preset, a .toml file, or 'mine' (the default). Repeatable.")
 @click.option("--stays", "stay_path", type=_FILE, help="CSV of plug_in,plug_out,kwh. By default the daemon's history.")
 @click.option("--car", "car_name", metavar="NAME", help="Whose stays, if there are several cars.")
-@click.option("--timezone", "zone", type=parse_zone, metavar="ZONE", help="By default the home's.")
+@click.option("--timezone", "zone", type=parse_home_zone, metavar="ZONE", help="By default the home's.")
 @click.option("--capacity-kwh", type=_Number(1, 2000), help="The battery's size. By default the configured car's.")
 @click.option("--max-kw", type=_Number(0.1, 2000), help="The charging power. By default the configured charger's.")
-@click.option("--need", type=_Number(0, 100), default=50, show_default=True, help="Percent needed at every departure.")
-@click.option("--fill", type=_Number(1, 100), default=80, show_default=True, help="Percent to fill to when cheap.")
+@click.option("--need", type=_percent, metavar="PERCENT", default=50, show_default=True, help="Needed at departure.")
+@click.option("--fill", type=_percent, metavar="PERCENT", default=80, show_default=True, help="Fill to this if cheap.")
 @click.option("--efficiency", type=_Number(0.1, 1), help="The share that reaches the battery. By default 1 for a file.")
 @click.option("--margin-min", type=_Number(0, 1440), default=DEFAULT_MARGIN_MIN, help="Finish this early.")
 @click.option("--start-cost", type=_Number(0, 1e6), help="What one more start must save.")

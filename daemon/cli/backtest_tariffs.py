@@ -58,7 +58,8 @@ class Candidates:
             market = self._market(name, config.tariff, config.folder, config.home.currency, config.data_dir)
             return Candidate(name, market, config.home.currency)
         if name.endswith(".toml"):
-            return Candidate(Path(name).stem, self._market(name, _tariff_in(Path(name)), Path(name).parent))
+            tariff, stated = _tariff_in(path := Path(name))
+            return Candidate(path.stem, self._market(name, tariff, path.parent, stated), stated)
         try:
             currency = load_preset(name).currency
         except ValueError as error:
@@ -91,11 +92,13 @@ class Candidates:
         return Market(slots, self._zone, self._published_at)
 
 
-def _tariff_in(path: Path) -> TariffConfig:
-    table = raw.read_raw(path).get("tariff")
-    if table is None:
+def _tariff_in(path: Path) -> tuple[TariffConfig, str | None]:
+    """With the currency, if the file states one."""
+    values = raw.read_raw(path)
+    if (table := values.get("tariff")) is None:
         raise NightwattError(f"{path} has no [tariff] table.")
+    currency = str(raw.setting(values, "home", "currency", path.parent) or "").upper()
     try:
-        return TariffConfig.model_validate(raw.resolve(table, path.parent, "tariff"))
+        return TariffConfig.model_validate(raw.resolve(table, path.parent, "tariff")), currency or None
     except ValidationError as error:
         raise NightwattError(f"{path}, [tariff]: {describe_invalid(error, TariffConfig)}.") from None

@@ -27,7 +27,7 @@ DEVICE = "PROFILE:TOPIC"
     help="The file to write.",
 )
 @click.option("--host", help="The MQTT broker; 127.0.0.1 by default.")
-@click.option("--port", type=click.IntRange(1, 65535), help="Its port; 1883 by default, or 8883 with TLS.")
+@click.option("--port", type=int, help="Its port; 1883 by default, or 8883 with TLS.")
 @click.option("--tls", is_flag=True, help="Connect with TLS.")
 @click.option("--username", help="The broker account.")
 @click.option("--password", envvar="NIGHTWATT_MQTT__PASSWORD", show_envvar=True, help="Its password.")
@@ -41,7 +41,7 @@ DEVICE = "PROFILE:TOPIC"
 @click.option("--charger", multiple=True, metavar=DEVICE, help="A charger, instead of those that are found.")
 @click.option("--car", multiple=True, metavar=DEVICE, help="A car, instead of those that are found.")
 @click.option("--meter", multiple=True, metavar=DEVICE, help="The meter of the whole house.")
-@click.option("--phases", type=click.IntRange(1, 3), help="Phases wired to each charger.")
+@click.option("--phases", type=int, help="Phases wired to each charger.")
 @click.option("--max-current-a", type=float, help="The most that each charger may offer.")
 @click.option("--capacity-kwh", type=float, help="The size of the car's battery.")
 @click.option("--timezone", help="The home's zone, such as Europe/Berlin.")

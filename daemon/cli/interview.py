@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import click
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from daemon.agent.config import LlmConfig
 from daemon.app.survey import is_wallbox, survey
+from daemon.cli.values import checked_as, checked_as_key
 from daemon.config import raw
 from daemon.config.model import HttpConfig
 from daemon.config.starter import Table
 from daemon.control.config import CarConfig, ChargerConfig, HomeConfig, MeterConfig
 from daemon.domain.errors import NightwattError
-from daemon.domain.times import parse_zone
+from daemon.domain.section import Amount
 from daemon.domain.validation import describe_invalid
 from daemon.tariffs.config import TariffConfig, usual_currency
 from daemon.tariffs.preset import preset_names
@@ -34,8 +35,12 @@ FEED_QUESTIONS = {
     **dict.fromkeys(("awattar", "nordpool", "energidataservice", "energy-charts"), ("area",)),
 }
 # A slip is asked for again, where the final check would lose every answer.
-AMPS, FUSE_AMPS, VOLTS = click.FloatRange(1, 80), click.FloatRange(6, 5000), click.FloatRange(100, 277)
-BATTERY_KWH = click.FloatRange(1, 500)
+PORT, PRICE, HOURS = checked_as_key(MqttConfig, "port"), checked_as(Amount), checked_as(Hours)
+PHASES, AMPS = (checked_as_key(ChargerConfig, key) for key in ("phases", "max_current_a"))
+ZONE, CURRENCY, VOLTS, FUSE_AMPS = (
+    checked_as_key(HomeConfig, key) for key in ("timezone", "currency", "voltage", "fuse_a")
+)
+BATTERY_KWH = checked_as_key(CarConfig, "capacity_kwh")
 SPLIT_PHASE_CURRENCIES = ("USD", "CAD")
 
 
@@ -62,12 +67,11 @@ class Interview:
             if default is REQUIRED:
                 raise NightwattError(f"Give --{flag.replace('_', '-')}. {question}.")
             return default
-        convert = click.types.convert_type(kind)
         return click.prompt(
             question,
             default=offer if default is REQUIRED else "" if default is None else default,
             show_default=default is not None,
-            value_proc=lambda text: None if default is None and text == "" else convert(text),
+            value_proc=lambda text: None if default is None and text == "" else kind(text),
             hide_input=flag in ("password", "token"),
             err=True,
         )
@@ -75,7 +79,7 @@ class Interview:
     def _broker(self) -> Table:
         values = {
             "host": self._answer("host", "MQTT broker", default="127.0.0.1"),
-            "port": self._answer("port", "Port", click.IntRange(1, 65535), 8883 if self._flags["tls"] else 1883),
+            "port": self._answer("port", "Port", PORT, 8883 if self._flags["tls"] else 1883),
             "tls": self._flags["tls"] or None,
             "username": (username := self._answer("username", "User name, if it needs one", default=None)),
             "password": self._answer("password", "Password", default=None) if username else None,
@@ -119,7 +123,7 @@ class Interview:
         for name, found, used in _named("garage", candidates):
             values: dict[str, Any] = {"profile": found.profile, "topic": found.topic, "phases": 1, "max_current_a": 16}
             if used:
-                values["phases"] = self._answer("phases", "  Phases wired to it", click.IntRange(1, 3), 1)
+                values["phases"] = self._answer("phases", "  Phases wired to it", PHASES, 1)
                 values["max_current_a"] = self._answer("max_current_a", "  Most current per phase, in A", AMPS, 16)
                 if not self._asking and None in (self._flags["phases"], self._flags["max_current_a"]):
                     assumed = f"phases = {values['phases']} and max_current_a = {values['max_current_a']:g}"
@@ -161,16 +165,16 @@ class Interview:
                 values[key] = self._answer(key, (TariffConfig.model_fields[key].description or key).rstrip("."))
             return [Table(("tariff",), TariffConfig, values, {"surcharge": 0.15})]
         price = "Price per kWh outside off-peak, such as 0.30"
-        values["price"] = self._answer("price", price, float, None if values["preset"] else REQUIRED)
+        values["price"] = self._answer("price", price, PRICE, None if values["preset"] else REQUIRED)
         if values["preset"]:
-            values["off_peak_price"] = self._answer("off_peak_price", "Off-peak price per kWh", float, None)
+            values["off_peak_price"] = self._answer("off_peak_price", "Off-peak price per kWh", PRICE, None)
             return [Table(("tariff",), TariffConfig, values)]
         given = values.pop("off_peak_price") is not None
         hours = self._answer(
-            "off_peak_hours", "Off-peak hours, such as 21:00-07:00", _hours, REQUIRED if given else None
+            "off_peak_hours", "Off-peak hours, such as 21:00-07:00", HOURS, REQUIRED if given else None
         )
         del values["off_peak_hours"]
-        cheap = self._answer("off_peak_price", "Off-peak price per kWh", float) if hours else 0.12
+        cheap = self._answer("off_peak_price", "Off-peak price per kWh", PRICE) if hours else 0.12
         window = {"name": "off-peak", "hours": hours or "21:00-07:00", "price": cheap}
         return [
             Table(("tariff",), TariffConfig, values),
@@ -189,8 +193,8 @@ class Interview:
     def _home(self, tariff: Table) -> Table:
         preset, feed = str(tariff.values.get("preset")), str(tariff.values.get("feed"))
         usual = usual_currency(preset if preset in preset_names() else None, feed) or "EUR"
-        zone = self._answer("timezone", "The home's time zone, such as Europe/Berlin", _zone, offer=_host_zone())
-        currency = self._answer("currency", "Currency", default=usual).upper()
+        zone = self._answer("timezone", "The home's time zone, such as Europe/Berlin", ZONE, offer=_host_zone())
+        currency = self._answer("currency", "Currency", CURRENCY, usual).upper()
         values = {
             "timezone": zone,
             "currency": currency,
@@ -210,18 +214,6 @@ def _named_device(kind: Kind, text: str) -> Found:
 def _named(stem: str, candidates: list[tuple[Found, bool]]) -> Iterator[tuple[str, Found, bool]]:
     for number, (found, used) in enumerate(sorted(candidates, key=lambda candidate: not candidate[1]), 1):
         yield stem if number == 1 else f"{stem}{number}", found, used
-
-
-def _zone(text: str) -> str:
-    return parse_zone(text).key
-
-
-def _hours(text: str) -> str:
-    try:
-        TypeAdapter(Hours).validate_python(text)
-    except ValidationError:
-        raise ValueError("write the hours like 21:00-07:00") from None
-    return text
 
 
 def _host_zone() -> str | None:

@@ -9,7 +9,7 @@ import click
 
 from daemon.cli.options import config_option, echo_json, json_option
 from daemon.domain.errors import NightwattError
-from daemon.domain.times import parse_zone
+from daemon.domain.times import parse_home_zone
 from daemon.planning.model import CarPlan
 from daemon.planning.planner import plan
 from daemon.planning.request_file import read_request
@@ -19,7 +19,7 @@ lazy from daemon.config.load import load_config
 
 @click.command("plan")
 @click.argument("path", metavar="REQUEST.json", type=click.Path(path_type=Path))
-@click.option("--timezone", "zone", type=parse_zone, metavar="ZONE", help="Of the output, and of times with no offset.")
+@click.option("--timezone", "zone", type=parse_home_zone, metavar="ZONE", help="Of the output, and of bare times.")
 @config_option
 @json_option
 def command(path: Path, zone: ZoneInfo | None, config_path: Path | None, as_json: bool) -> None:

@@ -14,7 +14,7 @@ from daemon.cli.options import config_option, echo_json, json_option
 from daemon.domain.errors import NightwattError
 from daemon.domain.files import read_user_file
 from daemon.domain.prices import Price, Slot, Span
-from daemon.domain.times import parse_moment, parse_zone
+from daemon.domain.times import parse_home_zone, parse_moment
 from daemon.tariffs.build import build_tariff
 from daemon.tariffs.config import TariffConfig
 from daemon.tariffs.dynamic import DynamicTariff, mark_cheapest_third
@@ -88,7 +88,7 @@ def _home_zone(config_path: Path | None) -> ZoneInfo:
 
 def _zone(name: str) -> ZoneInfo:
     try:
-        return parse_zone(name)
+        return parse_home_zone(name)
     except ValueError as error:
         raise NightwattError(f"--timezone: {error}.") from None
 
@@ -112,7 +112,7 @@ def _span(first: str | None, last: str | None, zone: ZoneInfo, whole: Span | Non
 
 
 def _configured_slots(config: Config, span: Span) -> list[Slot]:
-    zone, currency = config.home.timezone, config.home.stated_currency
+    zone, currency = config.home.timezone, config.home.currency
     tariff = build_tariff(config.tariff, zone, config.folder, currency=currency)
     if isinstance(tariff, DynamicTariff):
         if not can_fetch(config.tariff):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from daemon.domain.errors import NightwattError
-from daemon.domain.files import read_user_file
+from daemon.domain.files import read_user_file, user_path
 
 FILE_NAME = "nightwatt.toml"
 ENV_PREFIX = "NIGHTWATT_"
@@ -70,7 +70,7 @@ def setting(raw: Mapping[str, Any], table: str, key: str, folder: Path) -> Any:
 
 def data_dir(configured: Path | str | None, folder: Path) -> Path:
     if configured:
-        return folder / Path(configured).expanduser()
+        return user_path(folder, configured)
     if from_systemd := os.environ.get("STATE_DIRECTORY"):
         return Path(from_systemd.split(":")[0])
     if folder == SYSTEM_FOLDER:  # a command in a shell finds the service's state
@@ -87,6 +87,6 @@ def _look_up(key: str, source: str, name: str, folder: Path) -> str:
         # Outside the service, the credential is the file that systemd would load.
         folder = Path(os.environ.get("CREDENTIALS_DIRECTORY") or folder / "credentials")
     try:
-        return read_user_file(folder / Path(name).expanduser(), max_mib=MAX_MIB).strip()
+        return read_user_file(user_path(folder, name), max_mib=MAX_MIB).strip()
     except NightwattError as error:
         raise NightwattError(f"{key}: {error.message}") from None

@@ -9,11 +9,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator, model_validator
 
 from daemon.control.views import Mode
-from daemon.domain.section import Percent, Section, TimeOfDay, Zone
+from daemon.domain.section import Amount, HomeZone, Percent, Section, TimeOfDay
 from daemon.domain.validation import nearest
 from daemon.planning.model import DEFAULT_MARGIN_MIN
 from daemon.tariffs.config import TariffConfig, usual_currency
 from daemon.tariffs.forecast_config import ForecastConfig
+from daemon.tariffs.units import require_plausible_limit
 from devices.config import ChargerDeviceConfig, DeviceConfig
 from devices.topics import is_plain_topic
 
@@ -45,7 +46,7 @@ Kilowatts = Annotated[float, Field(gt=0, le=2000)]
 
 
 class HomeConfig(Section):
-    timezone: Zone
+    timezone: HomeZone
     """The home's zone, such as `Europe/Berlin`. The computer's own is never used."""
     currency: Annotated[str, AfterValidator(_currency_code)] = "EUR"
     """The currency of all prices, as three letters. A preset, or a feed of one country, brings its own default."""
@@ -63,17 +64,12 @@ class HomeConfig(Section):
     """When to say that a car with a goal is not plugged in."""
     margin_min: float = Field(default=DEFAULT_MARGIN_MIN, ge=0, le=720)
     """How long before a deadline a plan should end."""
-    start_cost: float | None = Field(default=None, ge=0)
+    start_cost: Amount | None = Field(default=None, ge=0)
     """What one more start must save. By default, the price of a tenth of a kWh."""
     history_days: int = Field(default=400, ge=35, le=36_500)
     """How long decisions, prices and the audit log are kept. Charges are kept for good."""
     data_dir: Path | None = None
     """Where state is kept. By default systemd's state directory, else `~/.local/state/nightwatt`."""
-
-    @property
-    def stated_currency(self) -> str | None:
-        """Prices can be checked only against a currency that the user has named."""
-        return self.currency if "currency" in self.model_fields_set else None
 
 
 class Preferences(Section):
@@ -81,7 +77,7 @@ class Preferences(Section):
     """Below this, charge at once."""
     fill_percent: Percent | None = None
     """Fill to this when it is cheap."""
-    max_price: float | None = None
+    max_price: Amount | None = None
     """Never pay more per kWh, even if a goal is missed."""
     off_peak_only: bool | None = None
     """Never buy at peak, even if a goal is missed."""
@@ -225,9 +221,16 @@ class SiteConfig(Section):
     @model_validator(mode="after")
     def _currency_follows_the_tariff(self) -> Self:
         usual = usual_currency(self.tariff.preset, self.tariff.feed)
-        if not usual or self.home.stated_currency or "exchange_rate" in self.tariff.model_fields_set:
+        if not usual or "currency" in self.home.model_fields_set or "exchange_rate" in self.tariff.model_fields_set:
             return self
         return self.model_copy(update={"home": self.home.model_copy(update={"currency": usual})})
+
+    @model_validator(mode="after")
+    def _price_limits_are_not_in_cents(self) -> Self:
+        for table, entries in (("chargers", self.chargers), ("cars", self.cars)):
+            for name, entry in entries.items():
+                require_plausible_limit(f"{table}.{name}.max_price", entry.max_price, self.home.currency)
+        return self
 
     @model_validator(mode="after")
     def _names_lead_somewhere(self) -> Self:

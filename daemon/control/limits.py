@@ -8,6 +8,7 @@ from daemon.control.change import Change, Editor
 from daemon.control.names import bay_of
 from daemon.control.wishes import Owner, Temporary
 from daemon.domain.errors import NightwattError
+from daemon.tariffs.units import require_plausible_limit
 
 
 class LimitEdits(Editor):
@@ -17,6 +18,8 @@ class LimitEdits(Editor):
             raise NightwattError("Name at least one limit to change.", code="invalid_arguments")
         if any(name.endswith("_percent") and value is not None for name, value in limits.items()):
             self._require_car(owner)
+        for name in limits.keys() & {"max_price", "fill_below_price"}:
+            require_plausible_limit(name, limits[name], site.config.home.currency)
         if end:
             wish = replace(wish, temporary=wish.temporary | {n: Temporary(value, end) for n, value in limits.items()})
         else:

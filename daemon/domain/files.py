@@ -17,3 +17,13 @@ def read_user_file(path: Path, *, max_mib: int) -> str:
         raise NightwattError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise NightwattError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def user_path(folder: Path, given: Path | str) -> Path:
+    """A path from the configuration, which may start at its folder or with `~`."""
+    if "\0" in str(given):
+        raise NightwattError(f"{str(given)!r} is not a path.")
+    try:
+        return folder / Path(given).expanduser()
+    except RuntimeError:
+        raise NightwattError(f"{given} starts in a home folder that does not exist; write the whole path.") from None

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
+MAX_PRICE = 1e6
+
 
 class Price(NamedTuple):
     """A price per kWh as its source published it."""

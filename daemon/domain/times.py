@@ -17,6 +17,11 @@ _DAY_GROUPS = {
     "weekend": "sat-sun",
     "weekends": "sat-sun",
 }
+_MISTAKEN_FOR_A_PLACE = {
+    "EST": "America/New_York",
+    "MST": "America/Denver",
+    **dict.fromkeys(("GMT", "GMT0", "GMT+0", "GMT-0", "Greenwich"), "Europe/London"),
+}
 RANGE_SEPARATOR = re.compile(r"\s*(?:[-\u2013\u2014]|\bto\b)\s*")
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(?:[:.h](\d{2})(?::00)?)?\s*(?:([ap])\.?m\.?)?", re.ASCII)
 
@@ -30,6 +35,13 @@ def parse_zone(name: object) -> ZoneInfo:
         near = get_close_matches(str(name).title(), available_timezones(), n=1)
         hint = f"did you mean {near[0]!r}?" if near else "use a name such as 'Europe/Berlin'"
         raise ValueError(f"{name!r} is not a time zone; {hint}") from None
+
+
+def parse_home_zone(name: object) -> ZoneInfo:
+    zone = parse_zone(name)
+    if place := _MISTAKEN_FOR_A_PLACE.get(zone.key):
+        raise ValueError(f"{zone.key!r} has no summer time; name a place whose clocks match yours, such as {place!r}")
+    return zone
 
 
 def parse_time_of_day(text: object) -> time:

@@ -13,6 +13,7 @@ from typing import Annotated, Any, Protocol, overload
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from daemon.domain.errors import NightwattError
+from daemon.domain.section import Typed
 from daemon.domain.validation import describe_invalid
 from daemon.kernel.calls import Call
 
@@ -87,7 +88,7 @@ class _BoundMethod:
                 default = ... if parameter.default is parameter.empty else parameter.default
                 fields[name] = hint, Field(default, description=description)
         config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=LONGEST_TEXT)
-        return create_model("Arguments", __config__=config, **fields)
+        return create_model("Arguments", __base__=Typed, __config__=config, **fields)
 
     @cached_property
     def schema(self) -> dict[str, Any]:

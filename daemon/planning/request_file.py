@@ -13,12 +13,11 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, Validat
 
 from daemon.domain.errors import NightwattError
 from daemon.domain.files import read_user_file
-from daemon.domain.prices import Slot
+from daemon.domain.prices import MAX_PRICE, Slot
 from daemon.domain.section import Section
 from daemon.domain.validation import describe_invalid
 from daemon.planning.model import DEFAULT_MARGIN_MIN, CarRequest, Need, PlanRequest
 from daemon.tariffs.stamps import parse_stamps
-from daemon.tariffs.units import MAX_PRICE
 from daemon.tariffs.wire import Number, as_utc, excerpt, load_json
 
 MAX_FILE_MIB = 8

@@ -10,14 +10,13 @@ from daemon.tariffs.dynamic import DynamicTariff
 from daemon.tariffs.preset import load_preset
 from daemon.tariffs.schedule import Schedule
 from daemon.tariffs.static import StaticTariff
-from daemon.tariffs.units import require_plausible
+from daemon.tariffs.units import require_whole_units
 from daemon.tariffs.urdb import read_urdb
 
 
 def build_tariff(config: TariffConfig, zone: ZoneInfo, config_dir: Path, *, currency: str | None = None) -> Tariff:
-    """A `DynamicTariff` if there is a feed. Given the home's currency, prices written in cents are refused."""
-    if currency:
-        _refuse_cents(config, currency)
+    """A `DynamicTariff` if there is a feed. Prices written in cents are refused."""
+    _refuse_cents(config, currency)
     zone = config.timezone or zone
     preset = load_preset(config.preset) if config.preset else None
     calendars = Calendars(config.dates, config.holidays, preset.holidays if preset else HolidayRules())
@@ -31,7 +30,7 @@ def build_tariff(config: TariffConfig, zone: ZoneInfo, config_dir: Path, *, curr
     return StaticTariff(Schedule(config, zone, calendars, [*windows, *config.windows]), price)
 
 
-def _refuse_cents(config: TariffConfig, currency: str) -> None:
+def _refuse_cents(config: TariffConfig, currency: str | None) -> None:
     amounts = [config.price, config.off_peak_price, config.surcharge, config.off_peak_credit, config.export_price]
     amounts += [
         *config.prices.values(),
@@ -39,4 +38,4 @@ def _refuse_cents(config: TariffConfig, currency: str) -> None:
         *(fee.price for fee in config.fees),
     ]
     highest = max(abs(amount) for amount in amounts if amount is not None)
-    require_plausible([highest], currency, remedy=f"write prices in [tariff] in whole {currency}, such as 0.30")
+    require_whole_units("the prices in [tariff]", highest, currency)

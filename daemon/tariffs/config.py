@@ -8,11 +8,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
-from daemon.domain.section import Percent, Section, Zone
+from daemon.domain.section import Amount, Percent, Section, Zone
 from daemon.tariffs.calendars import HOLIDAYS
 from daemon.tariffs.preset import OFF_PEAK, Preset, load_preset
 from daemon.tariffs.units import read_unit
-from daemon.tariffs.window import Amount, FeeConfig, Hours, WindowConfig
+from daemon.tariffs.window import FeeConfig, Hours, WindowConfig
 
 FeedName = Literal[
     "octopus", "awattar", "nordpool", "entsoe", "energidataservice", "energy-charts", "tibber", "comed",

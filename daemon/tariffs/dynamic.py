@@ -6,12 +6,11 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from daemon.domain.prices import Price, Slot
+from daemon.domain.prices import MAX_PRICE, Price, Slot
 from daemon.tariffs.estimate import DEFAULT_LEVEL, HISTORY, estimate_prices
 from daemon.tariffs.schedule import PRICE_DIGITS, Schedule
 from daemon.tariffs.series import gaps, overlay, within
 from daemon.tariffs.timeline import Timeline
-from daemon.tariffs.units import MAX_PRICE
 from daemon.tariffs.window import day_span
 
 _GUESSING = "No prices are known yet, so nights are assumed to be cheapest."

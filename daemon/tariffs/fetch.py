@@ -14,6 +14,7 @@ from daemon.tariffs.feeds.query import Feed, Query, reveal
 from daemon.tariffs.files import parse_prices, read_price_list
 from daemon.tariffs.reading import PriceList, Reading
 from daemon.tariffs.schedule import PRICE_DIGITS
+from daemon.tariffs.units import OR_STATE_CURRENCY
 from daemon.tariffs.web import request
 
 
@@ -68,12 +69,13 @@ def reading_for(config: TariffConfig, zone: ZoneInfo, currency: str | None, open
 def in_home_currency(found: PriceList, config: TariffConfig, currency: str | None) -> list[Price]:
     if rate := config.exchange_rate:
         if found.prices and currency and found.currency == currency:
-            raise NightwattError(f"The prices are in {currency} already; remove exchange_rate from [tariff].")
+            remedy = f"remove exchange_rate from [tariff], {OR_STATE_CURRENCY}"
+            raise NightwattError(f"The prices are in {currency} already; {remedy}.")
         return [price._replace(price=round(price.price * rate, PRICE_DIGITS)) for price in found.prices]
     if found.prices and currency and found.currency not in (None, currency):
         raise NightwattError(
             f"The prices are in {found.currency}, but the home's currency is {currency}; "
-            "correct currency in [home], or set exchange_rate in [tariff]."
+            f'set currency = "{found.currency}" in [home], or exchange_rate in [tariff].'
         )
     return found.prices
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from daemon.domain.errors import NightwattError
-from daemon.domain.prices import Price
+from daemon.domain.prices import MAX_PRICE, Price
 from daemon.tariffs.schedule import PRICE_DIGITS
 from daemon.tariffs.stamps import as_instant
-from daemon.tariffs.units import MAX_PRICE, Unit, read_currency, read_unit, require_plausible
+from daemon.tariffs.units import OR_STATE_CURRENCY, Unit, read_currency, read_unit, require_plausible
 from daemon.tariffs.wire import excerpt
 
 _HOUR = timedelta(hours=1)
@@ -65,6 +65,8 @@ class Reading:
         if not self.unit or unit.currency or self.currency:
             scaled = [value * unit.factor for value in values if value is not None]
             remedy = f"give the unit of {self.source}, such as EUR/MWh or ct/kWh"
+            if self.currency and not unit.currency:
+                remedy += f", {OR_STATE_CURRENCY}"
             require_plausible(scaled, unit.currency or self.currency, remedy=remedy)
             is_assumed = not (self.unit or unit.currency or any(map(read_unit, labels)))
             if is_assumed and self.on_note and scaled and median_low(scaled) > _COULD_BE_CENTS:

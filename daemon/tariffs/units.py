@@ -6,8 +6,9 @@ from statistics import median
 from typing import NamedTuple
 
 from daemon.domain.errors import NightwattError
+from daemon.domain.prices import MAX_PRICE
 
-MAX_PRICE = 1e6
+OR_STATE_CURRENCY = "or state your currency in [home]"
 _SYMBOLS = {"€": "EUR", "£": "GBP", "p": "GBP", "pence": "GBP", "euro": "EUR", "zł": "PLN", "kč": "CZK"}
 _HUNDREDTHS = {
     "c", "ct", "cts", "cent", "cents", "centimes", "eurocent", "eurocents", "¢", "p", "pence",
@@ -21,6 +22,7 @@ _TYPICAL_CEILINGS = {
     **dict.fromkeys(("CZK", "HUF", "ISK", "JPY", "INR", "ZAR", "RSD", "UAH"), 400.0),
 }
 _CEILING_WITHOUT_CURRENCY = 5.0
+_SPIKE = 2.5  # times the ceiling: a price cap may be meant for the market's rare extremes alone
 
 
 class Unit(NamedTuple):
@@ -54,8 +56,19 @@ def read_unit(text: str) -> Unit | None:
     return Unit((0.01 if hundredths else 1) / (energy or 1), read_currency(text))
 
 
-def require_plausible(prices: Sequence[float], currency: str | None, *, remedy: str) -> None:
+def require_plausible(prices: Sequence[float], currency: str | None, *, remedy: str, headroom: float = 1) -> None:
     ceiling = _TYPICAL_CEILINGS.get(currency, MAX_PRICE) if currency else _CEILING_WITHOUT_CURRENCY
-    if prices and (typical := median(map(abs, prices))) > ceiling:
+    if prices and (typical := median(map(abs, prices))) > ceiling * headroom:
         amount = f"{typical:g} {currency}" if currency else f"{typical:g}"
         raise NightwattError(f"A price of {amount} per kWh looks like cents, or a price per MWh; {remedy}.")
+
+
+def require_whole_units(key: str, price: float, currency: str | None, *, headroom: float = 1) -> None:
+    """For a price that the user has typed."""
+    remedy = f"write {key} in whole {currency or 'units'}, such as 0.30, {OR_STATE_CURRENCY}"
+    require_plausible([price], currency, remedy=remedy, headroom=headroom)
+
+
+def require_plausible_limit(key: str, limit: float | None, currency: str) -> None:
+    if limit is not None:
+        require_whole_units(key, limit, currency, headroom=_SPIKE if key.endswith("max_price") else 1)

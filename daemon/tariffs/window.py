@@ -6,13 +6,12 @@ from datetime import date, datetime, time, timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
+from pydantic import PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from daemon.domain.prices import Span
-from daemon.domain.section import Days, Section, Zone
+from daemon.domain.section import Amount, Days, Section, Zone
 from daemon.domain.times import EVERY_DAY, RANGE_SEPARATOR, local_instant, parse_cyclic_set, parse_time_of_day
 from daemon.tariffs.calendars import HOLIDAYS, Calendars
-from daemon.tariffs.units import MAX_PRICE
 
 MONTH_NAMES = (
     "january", "february", "march", "april", "may", "june",
@@ -22,6 +21,8 @@ EVERY_MONTH = frozenset(range(1, 13))
 ALL_DAY = ((time(), time()),)
 DAY = timedelta(days=1)
 _MINUTE = timedelta(minutes=1)
+_FULL_RANGE = re.compile(r"\d\d:\d\d\D+\d\d:\d\d")
+_TWELVE_HOUR_FIGURE = re.compile(r"(?:[1-9]|1[0-2])(?:[:.]\d\d)?")
 
 HourRanges = tuple[tuple[time, time], ...]
 
@@ -40,8 +41,10 @@ def _parse_range(text: str) -> tuple[time, time]:
     if len(ends) != 2:
         raise ValueError(f"{text!r} is not a range of hours; write it like '21:00-07:00'")
     start, end = map(parse_time_of_day, ends)
-    if ends[1].rstrip(".").endswith("m") and re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.]\d\d)?", ends[0]):
-        raise ValueError(f"{text!r} can be read in two ways; write am or pm at both ends")
+    # A figure such as 9 may lack its pm: beside an am or pm, or where the range would last over 12 hours.
+    bare = [_TWELVE_HOUR_FIGURE.fullmatch(each) for each in ends]
+    if (any(bare) and re.search(r"[ap]\.?m", text)) or (all(bare) and end < start and not _FULL_RANGE.fullmatch(text)):
+        raise ValueError(f"{text!r} can be read in two ways; write am or pm at both ends, or write it like 21:00-07:00")
     if start == end != time():
         raise ValueError(f"{text!r} starts when it ends; write '00:00-24:00' for the whole day")
     return start, end
@@ -64,19 +67,10 @@ def _format_months(months: frozenset[int]) -> str:
     return ",".join(MONTH_NAMES[month - 1][:3] for month in sorted(months))
 
 
-def _plain_amount(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("a price is a number, such as 0.30")
-    if isinstance(value, str) and re.fullmatch(r"\s*-?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))\s*", value):
-        return value.replace(",", ".")
-    return value
-
-
 _TEXT = WithJsonSchema({"type": "string"})
 
 Hours = Annotated[HourRanges, PlainValidator(_parse_hours), PlainSerializer(_format_hours), _TEXT]
 Months = Annotated[frozenset[int], PlainValidator(_parse_months), PlainSerializer(_format_months), _TEXT]
-Amount = Annotated[float, Field(ge=-MAX_PRICE, le=MAX_PRICE), BeforeValidator(_plain_amount)]
 
 
 class Recurrence(Section):

@@ -172,3 +172,17 @@ def test_bad_input_names_its_cause(options, stays, cause):
     result = on_files(*options, stays=stays)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [(("--need", "0.5"), "looks like a fraction"), (("--timezone", "EST"), "no summer time")]
+)
+def test_an_option_that_would_be_misread_is_refused(options, cause):
+    assert cause in on_files(*options).stderr
+
+
+def test_an_offer_in_cents_is_refused_unless_it_states_a_currency_with_large_figures():
+    Path("offer.toml").write_text("[tariff]\nprice = 30\n")
+    assert "looks like cents" in on_files("--tariff", "offer.toml").stderr
+    Path("offer.toml").write_text('[tariff]\nprice = 30\n[home]\ncurrency = "JPY"')
+    assert json.loads(on_files("--tariff", "offer.toml", "--json").stdout)["tariffs"][1]["currency"] == "JPY"

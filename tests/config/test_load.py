@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from daemon.app.vetting import vet
 from daemon.config.load import load_config, parse_config
 from daemon.domain.errors import NightwattError
 from tests.support.homes import CAR, GARAGE, HOME, METER, NIGHT
@@ -72,8 +73,19 @@ def test_the_currency_follows_the_tariff_unless_it_is_stated(load, home, tariff,
         (PLAIN + "[plugins.x]\ny = " + "[" * 5000, "nested too deeply"),
         (PLAIN + "#" * (1 << 20), "limit of 1 MiB"),
         (PLAIN.replace("EUR", "€"), "home.currency.*three letters"),
+        (PLAIN + 'fill_percent = "0.8"', "looks like a fraction"),
+        (PLAIN + 'fill_percent = "0,8"', "looks like a fraction"),
+        (PLAIN + "max_price = 15", "15 EUR per kWh looks like cents.*chargers.garage.max_price"),
+        (PLAIN + CAR + "max_price = 15", "cars.family.max_price"),
+        (PLAIN + "max_price = true", "max_price: should be a number"),
+        (PLAIN + "max_current_a = true\nmin_current_a = 1", "max_current_a: should be a number"),
+        (PLAIN + "fill_percent = true", "fill_percent: should be a number"),
+        (HOME + NIGHT + "[tariff.prices]\npeak = true", "prices.peak: should be a number"),
+        (PLAIN.replace("Europe/Berlin", "EST"), "no summer time.*America/New_York"),
+        (PLAIN.replace("Europe/Berlin", "GMT"), "no summer time.*Europe/London"),
+        (PLAIN + '[mqtt]\npassword = { file = "~nosuchuser/x" }', "mqtt.password: ~nosuchuser/x starts in a home"),
     ],
-    ids=range(17),
+    ids=range(28),
 )
 def test_a_mistake_is_named(load, text, cause):
     with pytest.raises(NightwattError, match=cause):
@@ -123,3 +135,23 @@ def test_any_odd_value_gives_a_configuration_or_a_message(data):
         assert parse_config("\n".join(lines), Path()).chargers
     except NightwattError as error:
         assert 20 < len(error.message) < 600
+
+
+@pytest.mark.parametrize("tariff", ["price = 30", 'feed = "energy-charts"\narea = "DE-LU"\nsurcharge = 12'])
+def test_cents_are_refused_unless_the_currency_has_large_figures(load, tariff):
+    text = f'[tariff]\n{tariff}\n[home]\ntimezone = "UTC"\n'
+    with pytest.raises(NightwattError, match=r"looks like cents.*state your currency in \[home\]"):
+        vet(load(text))
+    vet(config := load(f'{text}currency = "JPY"\n{CAR}max_price = 45'))
+    assert config.cars["family"].max_price == 45
+
+
+def test_limits_take_decimal_commas_and_a_meter_may_keep_winter_time(load):
+    config = load(HOME + NIGHT + 'timezone = "EST"\n' + CAR + 'max_price = "0,15"\nmin_percent = "0,5 %"')
+    car = config.cars["family"]
+    assert (car.max_price, car.min_percent, config.tariff.timezone.key) == (0.15, 0.5, "EST")
+
+
+def test_a_data_folder_of_an_unknown_user_is_named(load):
+    with pytest.raises(NightwattError, match="~nosuchuser/data starts in a home folder that does not exist"):
+        assert load(HOME + 'data_dir = "~nosuchuser/data"\n' + NIGHT).data_dir

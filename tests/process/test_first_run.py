@@ -48,13 +48,14 @@ def test_init_with_flags_finds_the_wallbox_leaves_a_plug_alone_and_check_passes(
 
 def test_init_asks_again_after_a_bad_answer_and_keeps_text_as_text(path):
     password = 'a"b\\c # [x]'
-    answers = ["", "", "me", password, "3", "11", "77", "own", "0,30", "0.3", "nights", "9pm-7am", "0.12"]
-    answers += ["Berlin", "Europe/Berlin", "", "", "3", "35"]
+    answers = ["", "", "me", password, "4", "3", "81", "11", "0", "77", "own", "0,30", "4pm-9", "9pm-7am", "0.12"]
+    answers += ["Berlin", "GMT", "Europe/Berlin", "euro", "", "", "3", "35"]
     result = run("init", path, "--ask", "--listen-s", 0, "--charger", "go-e:go-e/1", input="\n".join(answers) + "\n")
     assert result.exit_code == 0, result.output
     config = load_config(path)
     assert config.mqtt.password.get_secret_value() == password
     assert password not in result.output
+    assert "two ways" in result.output
     assert path.stat().st_mode & 0o077 == 0
     assert (config.tariff.price, config.tariff.windows[0].price, config.home.fuse_a) == (0.3, 0.12, 35)
     assert (config.chargers["garage"].max_current_a, config.cars["family"].capacity_kwh) == (11, 77)
@@ -70,6 +71,7 @@ def test_init_asks_again_after_a_bad_answer_and_keeps_text_as_text(path):
         ([*OFFLINE, "--preset", "pseg"], "pseg-ev"),
         ([*OFFLINE, "--feed", "nordpool"], "--area"),
         ([*OFFLINE, "--price", "0.3", "--off-peak-price", "0.1"], "--off-peak-hours"),
+        ([*OFFLINE, "--price", "0.3", "--off-peak-price", "0.1", "--off-peak-hours", "4pm-9"], "two ways"),
         ([*OFFLINE, "--price", "0.3", "--charger", "goe:x"], "go-e"),
     ],
 )

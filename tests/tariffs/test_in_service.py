@@ -64,3 +64,16 @@ async def test_carbon_moves_the_charge_and_leaves_its_cost(service):
         await home.core.database.flush()
         (charge,) = (await home.call("history"))["charges"]
     assert charge["cost"] == pytest.approx(0.3 * charge["energy_kwh"], rel=0.01)
+
+
+@pytest.mark.parametrize(("stated", "prices"), [("", []), ('currency = "NOK"', [0.9, 1.1])])
+async def test_a_feed_in_another_currency_is_not_passed_off_as_the_default_one(service, stated, prices):
+    today = [
+        {"startsAt": str(start), "total": price, "currency": "NOK"} for start, _, price in series(TODAY, [0.9, 1.1])
+    ]
+    service.answer = {"data": {"viewer": {"homes": [{"currentSubscription": {"priceInfo": {"today": today}}}]}}}
+    config = HOME.replace('currency = "GBP"', stated) + f'feed = "tibber"\ntoken = "t"\nurl = "{service.url}"'
+    async with SimulatedHome(config, "2027-01-13T00:10") as home:
+        tariff = home.core.tariff
+        await until(lambda: tariff.published or 'set currency = "NOK" in [home]' in tariff.problem)
+        assert [each.price for each in tariff.published] == prices

@@ -61,7 +61,7 @@ def test_an_edge_inside_a_clock_change(hours, day, start, end):
     assert with_window(f'hours = "{hours}"').off_peak_window(local(day)) == (utc(f"{day}T{start}"), utc(f"{day}T{end}"))
 
 
-@pytest.mark.parametrize("hours", ["9pm-7am", "21:00 - 07:00", "21.00\u201307.00", "9 PM to 7 AM", "21-7"])
+@pytest.mark.parametrize("hours", ["9pm-7am", "21:00 - 07:00", "21.00\u201307.00", "9 PM to 7 AM", "21-7", "9pm-07:00"])
 def test_hours_as_people_type_them(hours):
     window = with_window(f'hours = "{hours}"\ndays = "Mon-Fri"').off_peak_window(local("2027-01-05T12:00"))
     assert window == (local("2027-01-05T21:00"), local("2027-01-06T07:00"))
@@ -99,7 +99,10 @@ def test_the_credit_comes_after_tax():
         ("price = nan", "price"),
         ('preset = "pseg"', "pseg-ev"),
         ('preset = "pseg-ev"\nfeed = "comed"', "exclude each other"),
-        ('price = 0.3\n[[windows]]\nprice = 0.1\nhours = "9-7am"', "two ways"),
+        *(
+            (f'price = 0.3\n[[windows]]\nprice = 0.1\nhours = "{hours}"', "two ways")
+            for hours in ("9-7am", "4pm-9", "4 p.m. to 9:30", "9-7", "11:30-5:30")
+        ),
         ('price = 0.3\n[[windows]]\nprice = 0.1\nhours = "25:00-07:00"', "not a time"),
         ('price = 0.3\n[[windows]]\nprice = 0.1\nholidays = "only"', "say whose"),
         ("price = 0.3\noff_peak_credit = 0.1", "needs windows"),
@@ -145,7 +148,7 @@ def test_a_urdb_tariff_adds_its_adjustment(tmp_path):
 def test_any_windows_cover_time_and_agree_with_the_wall_clock(zone, day, windows):
     tables = [
         {
-            "hours": "-".join(f"{half // 2}:{half % 2 * 30:02}" for half in halves),
+            "hours": "-".join(f"{half // 2:02}:{half % 2 * 30:02}" for half in halves),
             "days": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"][weekday],
             "price": number / 10,
         }

@@ -17,6 +17,7 @@ from daemon.agent.extensions.native import check_name
 from daemon.agent.extensions.schema import SchemaParameters, bad_arguments, object_schema
 from daemon.agent.extensions.spec import Operation, read_operations
 from daemon.domain.errors import NightwattError
+from daemon.domain.files import user_path
 from daemon.kernel.calls import Call
 from daemon.kernel.functions import Function
 
@@ -27,7 +28,7 @@ HIDDEN = "[hidden]"
 
 def openapi_functions(name: str, config: OpenApiConfig, folder: Path) -> list[Function]:
     service = _Service(check_name(name), config)
-    operations = read_operations(folder / config.spec.expanduser(), config.operations)
+    operations = read_operations(user_path(folder, config.spec), config.operations)
     return [service.function(operation) for operation in operations]
 
 
