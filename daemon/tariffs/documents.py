@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 from daemon.domain.errors import NightwattError
 from daemon.tariffs.cells import CellError, parse_numbers
@@ -13,6 +12,7 @@ from daemon.tariffs.stamps import evident_day_first, is_dated, parse_stamps, ser
 from daemon.tariffs.table import MAX_ROWS, plain_name
 from daemon.tariffs.units import is_in_hundredths
 from daemon.tariffs.wire import excerpt
+from daemon.tariffs.zones import find_zone, zone_name, zone_of_value
 
 MAX_DEPTH = 8
 _START_KEYS = (
@@ -32,10 +32,11 @@ class _Found(NamedTuple):
     path: tuple[str, ...]
     items: list[Any]
     labels: list[str]  # what the objects around it say of its unit
+    zone: str | None  # and of its time zone
 
 
 def document_prices(document: object, reading: Reading) -> PriceList:
-    found = _choose(list(_lists(document, (), [], reading)), reading)
+    found = _choose(list(_lists(document, (), [], None, reading)), reading)
     filled = [each for each in found if each.items]
     if not filled:
         if found or _is_waiting(document):
@@ -49,7 +50,7 @@ def document_prices(document: object, reading: Reading) -> PriceList:
     labels: list[str] = []
     for each in filled:
         price_key = _price_key(each.items[0], reading)
-        quotes += _quotes(each.items, price_key, reading)
+        quotes += _quotes(each.items, price_key, each.zone, reading)
         labels += _labels([price_key, *each.labels], each.items)
     unit = reading.settle_unit(list(dict.fromkeys(labels)), (quote.value for quote in quotes))
     return price_list(quotes, unit, reading)
@@ -60,22 +61,24 @@ def _is_waiting(document: object) -> bool:
     return document == {} or (isinstance(document, dict) and "raw_today" in document)
 
 
-def _lists(value: object, path: tuple[str, ...], labels: list[str], reading: Reading) -> Iterator[_Found]:
+def _lists(
+    value: object, path: tuple[str, ...], labels: list[str], zone: str | None, reading: Reading
+) -> Iterator[_Found]:
     if len(path) > MAX_DEPTH:
         return
     if isinstance(value, dict):
-        labels = _own_labels(value) or labels
+        labels, zone = _own_labels(value) or labels, _own_zone(value) or zone
         if _is_price_map(value, path, reading):
-            yield _Found(path, [{"start": start, "price": price} for start, price in value.items()], labels)
+            yield _Found(path, [{"start": start, "price": price} for start, price in value.items()], labels, zone)
             return
         for key, inner in value.items():
-            yield from _lists(inner, (*path, str(key)), labels, reading)
+            yield from _lists(inner, (*path, str(key)), labels, zone, reading)
     elif isinstance(value, list):
         if not value or (isinstance(value[0], dict) and _key(value[0], reading.start_key, _START_KEYS)):
-            yield _Found(path, value, labels)
+            yield _Found(path, value, labels, zone)
         else:
             for index, inner in enumerate(value[:100]):
-                yield from _lists(inner, (*path, str(index)), labels, reading)
+                yield from _lists(inner, (*path, str(index)), labels, zone, reading)
 
 
 def _is_price_map(value: Mapping[object, object], path: tuple[str, ...], reading: Reading) -> bool:
@@ -107,6 +110,11 @@ def _own_labels(holder: Mapping[str, object]) -> list[str]:
     if holder.get("price_in_cents") is True or holder.get("use_cent") is True or is_in_hundredths(currency):
         unit = f"cents {unit}"
     return [f"{currency} {unit}"] if unit or currency else []
+
+
+def _own_zone(holder: Mapping[str, object]) -> str | None:
+    name = next(filter(None, map(holder.get, ("timezone", "timeZone", "time_zone", "tz"))), None)
+    return zone_of_value(name) if isinstance(name, str) else None
 
 
 def _labels(outer: list[str], items: list[dict[str, Any]]) -> list[str]:
@@ -149,17 +157,21 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).strip() if isinstance(value, str | int | float) else "a list or object"
 
 
-def _quotes(items: list[Any], price_key: str, reading: Reading) -> list[Quote]:
+def _quotes(items: list[Any], price_key: str, outer_zone: str | None, reading: Reading) -> list[Quote]:
     start_key = _key(items[0], reading.start_key, _START_KEYS) or ""
     end_key = _key(items[0], reading.end_key, _END_KEYS)
     if not all(isinstance(item, dict) for item in items):
         raise NightwattError(f"{reading.source} has something else in its list of prices.")
-    zone = ZoneInfo("UTC") if "utc" in start_key.lower() else reading.zone
     texts = [_text(item.get(start_key)) for item in items]
     end_texts = [_text(item.get(end_key)) for item in items]
     try:
         day_first = evident_day_first(texts, is_series=True)
-        starts = series_instants(parse_stamps(texts, day_first=day_first), zone)
+        stamps = parse_stamps(texts, day_first=day_first)
+        zone = (
+            find_zone(reading.source, stamps, [zone_name(start_key)], map(_own_zone, items), [outer_zone])
+            or reading.zone
+        )
+        starts = series_instants(stamps, zone)
         ends = parse_stamps([end or start for start, end in zip(texts, end_texts, strict=True)], day_first=day_first)
         values = parse_numbers([_text(item.get(price_key)) for item in items])
         for index, start in enumerate(starts):

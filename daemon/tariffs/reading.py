@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
 from math import isclose
 from statistics import median_low
@@ -98,7 +98,7 @@ class PriceList(NamedTuple):
     currency: str | None = None
 
 
-def end_instant(start: datetime, end: datetime, zone: ZoneInfo) -> datetime | None:
+def end_instant(start: datetime, end: datetime, zone: tzinfo) -> datetime | None:
     """The end of a row that starts at the instant `start`. None for the wrong ones seen at clock changes."""
     if end.tzinfo:
         return as_instant(end, zone)

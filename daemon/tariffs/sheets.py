@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from daemon.domain.errors import NightwattError
-from daemon.domain.times import parse_zone
 from daemon.tariffs.cells import is_missing, is_number, unit_beside
 from daemon.tariffs.reading import PriceList, Quote, Reading, end_instant, price_list
-from daemon.tariffs.stamps import is_bare_date, is_clock, is_dated, parse_stamps, series_instants, split_range
+from daemon.tariffs.stamps import is_clock, is_dated, parse_stamps, series_instants
 from daemon.tariffs.table import Table
+from daemon.tariffs.time_columns import Times, clock_columns, clock_text, times_in, zone_of
 from daemon.tariffs.units import read_currency, read_unit
 from daemon.tariffs.window import DAY
-from daemon.tariffs.wire import excerpt
+from daemon.tariffs.zones import zone_name
 
 _START = re.compile(r"start|from|begin|anfang|\bvon\b|\bmtu\b", re.IGNORECASE)
 _END = re.compile(r"(?:\b|_)(?:ends?|ending|ende|to|until|till|bis)(?:\b|_|time|date|at\b)|validto", re.IGNORECASE)
@@ -30,22 +28,8 @@ _SMARD_AREAS = {
     "HU": "Ungarn", "IT-NORTH": "Italien (Nord)", "NL": "Niederlande", "NO2": "Norwegen 2", "PL": "Polen",
     "SE4": "Schweden 4", "SI": "Slowenien",
 }  # fmt: skip
-_ZONES_IN_HEADERS = {
-    r"\bCES?T\b": "Europe/Brussels",
-    r"\bEES?T\b": "Europe/Helsinki",
-    r"WET/WEST": "Europe/Lisbon",
-    r"(?i)(?:utc|gmt)(?! ?[-+]\d)": "UTC",
-}
 _UNIT_IN_TITLE = re.compile(r"\S{1,12} ?(?:/|per|pro) ?[km]wh|\b(?:cents|pence|[øö]re)\b", re.IGNORECASE)
 _AGILE_REGION = re.compile(r"[A-HJ-NP]")
-
-
-class _Times(NamedTuple):
-    """The text of each row's start and end; an end may be empty."""
-
-    name: str
-    starts: list[str]
-    ends: list[str]
 
 
 def table_prices(table: Table, reading: Reading) -> PriceList:
@@ -58,7 +42,7 @@ def table_prices(table: Table, reading: Reading) -> PriceList:
     if all(value is None for value in values):
         raise NightwattError(f"{table.source} has no prices in {table.names([column])}.")
     unit = reading.settle_unit([beside, *_unit_labels(table, column)], values)
-    return price_list(_quotes(table, values, reading), unit, reading)
+    return price_list(_quotes(table, column, values, reading), unit, reading)
 
 
 def _one_series(table: Table, reading: Reading) -> Table:
@@ -82,7 +66,7 @@ def _price_column(table: Table, reading: Reading) -> int:
         coded = _SMARD_AREAS.get((reading.area or "").upper())
         german_first = sorted(areas, key=lambda area: area != _SMARD_AREAS["DE"])
         return areas[coded if coded in areas else reading.choose_area(german_first)]
-    numeric = table.columns_with(lambda text: is_number(text) and not is_dated(text))
+    numeric = table.columns_with(lambda text: is_number(text) and not (is_dated(text) or is_clock(text)))
     if any(table.header):
         named = [column for column, name in enumerate(table.header) if _PRICE.search(name)]
         named = [column for column in named if column in numeric] or named
@@ -99,62 +83,50 @@ def _price_column(table: Table, reading: Reading) -> int:
 def _unit_labels(table: Table, column: int) -> list[str]:
     if not any(table.header) and table.columns_with(lambda text: _AGILE_REGION.fullmatch(text) is not None):
         return ["p/kWh"]  # energy-stats.uk
-    labels = [table.header[column]]
-    for name in ("unit", "currency"):
-        if (own := table.find(name)) is not None:
-            found = [(index, text) for index, text in enumerate(table.texts(own)) if not is_missing(text)]
-            for index, text in found:
-                if text.casefold() != found[0][1].casefold():
-                    raise table.error(index, f"the {name} changes from {excerpt(found[0][1])} to {excerpt(text)}")
-            labels += [text for _, text in found[:1]]
+    labels = [table.header[column], *filter(None, map(table.constant, ("unit", "currency")))]
     return labels if any(map(read_unit, labels)) else labels + _UNIT_IN_TITLE.findall(" ".join(table.titles)[:10_000])
 
 
-def _times(table: Table, reading: Reading) -> _Times:
-    dated = table.columns_with(is_dated)
-    start = table.column(reading.start_key) if reading.start_key else _start_column(table, dated)
-    starts, range_ends = map(list, zip(*map(split_range, table.texts(start)), strict=True))
-    clocks = table.columns_with(is_clock)
-    ends = [column for column in dated + clocks if column != start and _END.search(table.header[column])]
+def _times(table: Table, reading: Reading, start: int, price: int) -> Times:
+    """With each row's end, which may be empty."""
+    clocks = [column for column in clock_columns(table) if column not in (start, price)]
+    ends = [c for c in table.columns_with(is_dated) + clocks if c != start and _END.search(table.header[c])]
     if reading.end_key:
-        ends = [table.column(reading.end_key)]
-    if is_bare_date(starts[0]) and (own := [column for column in clocks if column not in ends]):
-        times, range_ends = map(list, zip(*map(split_range, table.texts(own[0])), strict=True))
-        starts = [f"{day} {at}" for day, at in zip(starts, times, strict=True)]
+        ends = [table.column(reading.end_key), *ends]
+    times = times_in(table, start, [column for column in clocks if column not in ends])
+    if not times.has_clock and (set(ends[:1]) & set(clocks) or len(set(times.starts)) * 2 < len(times.starts)):
+        raise NightwattError(
+            f"{table.source} has no column with the time of day at which each price starts; "
+            "add one called time, with values such as 07:00."
+        )
     # An end in another zone than the start is of no use.
-    ends = [column for column in ends if _named_zone(table.header[column]) in (None, _named_zone(table.header[start]))]
-    return _Times(table.header[start], starts, table.texts(ends[0]) if ends else range_ends)
+    ends = [column for column in ends if zone_name(table.header[column]) in (None, times.zone_name)]
+    if not ends:
+        return times
+    if ends[0] in clocks:
+        return times._replace(ends=list(map(clock_text, table.texts(ends[0]))))
+    return times._replace(ends=times_in(table, ends[0], [column for column in clocks if column in ends]).starts)
 
 
-def _start_column(table: Table, dated: list[int]) -> int:
-    columns = [column for column in dated if not _END.search(table.header[column])]
+def _start_column(table: Table) -> int:
+    columns = [column for column in table.columns_with(is_dated) if not _END.search(table.header[column])]
     if not columns:
         raise NightwattError(f"{table.source} has no column with the start of each price.")
     columns = [column for column in columns if _START.search(table.header[column])] or columns
-    columns = [column for column in columns if _named_zone(table.header[column]) == "UTC"] or columns
+    columns = [column for column in columns if zone_name(table.header[column]) == "UTC"] or columns
     if len(columns) > 1:
         remedy = "name one as start_key (--start-key)" if any(table.header) else "add a header, such as start,end,price"
         raise NightwattError(f"{table.source} may have its starts in {table.names(columns)}; {remedy}.")
     return columns[0]
 
 
-def _named_zone(name: str) -> str | None:
-    if place := re.search(r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[\w/-]+", name):
-        with suppress(ValueError):
-            return parse_zone(place[0]).key
-    if offset := re.search(r"(?i)(?:utc|gmt) ?([-+])0?([0-9]|1[0-2])(?::?00)?(?![\d:])", name):
-        return f"Etc/GMT{'-' if offset[1] == '+' else '+'}{offset[2]}"  # these names have the opposite sign
-    return next((zone for pattern, zone in _ZONES_IN_HEADERS.items() if re.search(pattern, name)), None)
-
-
-def _quotes(table: Table, values: list[float | None], reading: Reading) -> Iterator[Quote]:
-    times = _times(table, reading)
+def _quotes(table: Table, price: int, values: list[float | None], reading: Reading) -> Iterator[Quote]:
+    column = table.column(reading.start_key) if reading.start_key else _start_column(table)
+    times = _times(table, reading, column, price)
     is_agile = any(name.lower().startswith("agile ") for name in table.header)
     usual = "Europe/Berlin" if _is_smard(table) else "Europe/London" if is_agile else None
-    labels = [times.name, *(title for title in table.titles if re.search(r"(?i)time ?zone|\btimes\b", title))]
-    zone = ZoneInfo(key) if (key := next(filter(None, map(_named_zone, labels)), usual)) else reading.zone
     day_first = table.day_first(is_series=True)
-    if day_first is None and (is_agile or times.name.upper().startswith("MTU")):
+    if day_first is None and (is_agile or table.header[column].upper().startswith("MTU")):
         day_first = True
     with table.naming_lines():
         stamps = parse_stamps(times.starts, day_first=day_first)
@@ -163,6 +135,7 @@ def _quotes(table: Table, values: list[float | None], reading: Reading) -> Itera
             for stamp, end in zip(stamps, times.ends, strict=True)
         ]
         ends: list[datetime] = parse_stamps(dated_ends, day_first=day_first) if any(times.ends) else stamps
+    zone = zone_of(table, stamps, times.zone_name) or (ZoneInfo(usual) if usual else reading.zone)
     for index, start in enumerate(series_instants(stamps, zone)):
         if start is None:
             if values[index] is not None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -16,7 +16,7 @@ _TIME = (
     r"(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?= ?[ap]))"
     r"(?: ?(?P<half>[ap])\.?m\.?)?"
 )
-_CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE | re.ASCII)
+_CLOCK = re.compile(r"\d{1,2}(?::\d\d(?::\d\d)?|(?= ?[ap]))(?: ?[ap]\.?m\.?)?", re.IGNORECASE | re.ASCII)
 _STAMP = re.compile(
     r"(?P<a>\d{1,4}|[a-z]{3,9})(?P<mark>[-./ ]) ?(?P<b>\d{1,2}|[a-z]{3,9})[-./, ] ?(?P<c>\d{1,4})"
     rf"(?:[t, ]+{_TIME} ?\(?(?P<zone>[a-z]{{1,4}}|[-+]\d\d(?::?[0-5]\d)?)?\)?)?",
@@ -46,7 +46,7 @@ def is_dated(text: str) -> bool:
 
 
 def is_clock(text: str) -> bool:
-    return _CLOCK.fullmatch(split_range(text)[0]) is not None
+    return _CLOCK.fullmatch(text) is not None
 
 
 def is_bare_date(text: str) -> bool:
@@ -156,11 +156,11 @@ def _with_zone(wall: datetime, name: str | None) -> datetime:
     return stamp
 
 
-def as_instant(stamp: datetime, zone: ZoneInfo, *, fold: int = 0) -> datetime:
+def as_instant(stamp: datetime, zone: tzinfo, *, fold: int = 0) -> datetime:
     return (stamp if stamp.tzinfo else stamp.replace(tzinfo=zone, fold=fold)).astimezone(UTC)
 
 
-def series_instants(stamps: Sequence[datetime], zone: ZoneInfo) -> list[datetime | None]:
+def series_instants(stamps: Sequence[datetime], zone: tzinfo) -> list[datetime | None]:
     """The hour that autumn repeats is told apart by the order of the rows. A time that spring skips is None."""
     newest_first = bool(stamps) and as_instant(stamps[0], zone) > as_instant(stamps[-1], zone)
     instants: list[datetime | None] = []

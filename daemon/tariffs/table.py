@@ -6,16 +6,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple, Self
-from zoneinfo import ZoneInfo
 
 from daemon.domain.errors import NightwattError
 from daemon.domain.files import read_user_file
-from daemon.tariffs.cells import CellError, is_number, parse_numbers
-from daemon.tariffs.stamps import as_instant, evident_day_first, is_dated, parse_stamps
+from daemon.tariffs.cells import CellError, is_missing, is_number, parse_numbers
+from daemon.tariffs.stamps import evident_day_first, is_dated
 from daemon.tariffs.wire import excerpt
 
 MAX_FILE_MIB = 32
@@ -23,7 +21,7 @@ MAX_ROWS = 500_000
 MAX_COLUMNS = 100
 _SAMPLE_ROWS = 200
 _TOTALS = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean|mittelwert)\b", re.IGNORECASE)
-_UNIT_CELL = re.compile(r"[(\[].*[)\]]|.*\b[km]?wh\b.*|[-%€£$]|utc|units?|eur|usd|gbp", re.IGNORECASE)
+_UNIT_CELL = re.compile(r"[(\[].*[)\]]|.*\b[km]?wh\b.*|[-%€£$]|utc|ces?t|units?|eur|usd|gbp", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -78,11 +76,15 @@ class Table:
         with self.naming_lines():
             return parse_numbers(self.texts(column), unit=unit, usual_mark="," if self.separator == ";" else ".")
 
-    def instants(self, column: int, zone: ZoneInfo) -> list[datetime]:
-        """In UTC. Times without an offset are in `zone`."""
-        with self.naming_lines():
-            stamps = parse_stamps(self.texts(column), day_first=self.day_first(is_series=False))
-        return [as_instant(stamp, zone) for stamp in stamps]
+    def constant(self, name: str) -> str | None:
+        """The one value of a column such as `unit`, if there is such a column."""
+        if (column := self.find(name)) is None:
+            return None
+        found = [(index, text) for index, text in enumerate(self.texts(column)) if not is_missing(text)]
+        for index, text in found:
+            if text.casefold() != found[0][1].casefold():
+                raise self.error(index, f"the {name} changes from {excerpt(found[0][1])} to {excerpt(text)}")
+        return found[0][1] if found else None
 
     def day_first(self, *, is_series: bool) -> bool | None:
         texts = (text for column in self.columns_with(is_dated) for text in self.texts(column))

@@ -15,6 +15,7 @@ from tests.support.price_services import BERLIN, HOUR, local, series, utc
 
 TWO_HOURS = series(utc("2027-01-13T00:00"), [0.125, -0.02])
 A, B, C = "2027-01-13T00:00:00Z", "2027-01-13T01:00:00Z", "2027-01-13T02:00:00Z"
+TWO_TIMES = ["2027-01-13 00:00", "2027-01-13 01:00"]
 ENTSOE = f"""<Publication_MarketDocument xmlns="urn:x:7:3"><TimeSeries><currency_Unit.name>EUR</currency_Unit.name>
 <price_Measure_Unit.name>MWH</price_Measure_Unit.name><Period><timeInterval><start>{A}</start><end>{C}</end>
 </timeInterval><resolution>PT60M</resolution><Point><position>1</position><price.amount>125</price.amount></Point>
@@ -37,6 +38,26 @@ SPELLINGS = [
     f"start,price\n{A},€0.125\n{B},-€0.02",
     "Time (UTC),price\n2027-01-13 00:00,0.125\n2027-01-13 01:00,-0.02",
     "Time (UTC+2),price\n2027-01-13 02:00,0.125\n2027-01-13 03:00,-0.02",
+    "date,time (UTC),price\n2027-01-13,00:00,0.125\n2027-01-13,01:00,-0.02",
+    "Prices (UTC)\nstart,price\n2027-01-13 00:00,0.125\n2027-01-13 01:00,-0.02",
+    "Dutch prices, exported 12:00 UTC\nstart,price\n2027-01-13 01:00,0.125\n2027-01-13 02:00,-0.02",
+    "From 2027-01-13 00:00 UTC\nstart,price\n2027-01-13 00:00,0.125\n2027-01-13 01:00,-0.02",
+    "Prices (+5% VAT)\nstart,price\n2027-01-13 01:00,0.125\n2027-01-13 02:00,-0.02",
+    "start,price,timezone\n2027-01-13 00:00,0.125,UTC\n2027-01-13 01:00,-0.02,UTC",
+    "start (UTC+05:30),price\n2027-01-13 05:30,0.125\n2027-01-13 06:30,-0.02",
+    "start (UK time),price\n2027-01-13 00:00,0.125\n2027-01-13 01:00,-0.02",
+    "start (EST),price\n2027-01-12 19:00-05:00,0.125\n2027-01-12 20:00-05:00,-0.02",
+    "start (EST),start_utc,price\n2027-01-12 19:00,2027-01-13 00:00,0.125\n2027-01-12 20:00,2027-01-13 01:00,-0.02",
+    json.dumps({"timezone": "Asia/Tokyo", "prices": {"2027-01-13 09:00": 0.125, "2027-01-13 10:00": -0.02}}),
+    "Datum;Zeit;Preis\n13.01.2027;01:00-02:00;0,125\n13.01.2027;02:00-03:00;-0,02",
+    "Zeit;Preis\n13.01.2027 01:00-02:00;0,125\n13.01.2027 02:00-03:00;-0,02",
+    "Datum;Stunde;Preis\n13.01.2027;1-2 Uhr;0,125\n13.01.2027;2-3 Uhr;-0,02",
+    "date;time;price\n13.01.2027;01.00;0,125\n13.01.2027;02.00;-0,02",
+    "2027-01-13,1am,0.125\n2027-01-13,2am,-0.02",
+    "date,hour (UTC),price\n2027-01-13,0,0.125\n2027-01-13,1,-0.02",
+    "date,time,price\n2027-01-13 00:00:00,01:00,0.125\n2027-01-13 00:00:00,02:00,-0.02",
+    "start date,start time,end date,end time,price\n"
+    "2027-01-13,01:00,2027-01-13,02:00,0.125\n2027-01-13,02:00,2027-01-13,03:00,-0.02",
     "date,hour,price\n2027-01-13,01:00 - 02:00,0.125\n2027-01-13,02:00 - 03:00,-0.02",
     "Datum;Anfang;Ende;Deutschland/Luxemburg [€/MWh] Originalauflösungen\n"
     "13.01.2027;01:00;02:00;125\n13.01.2027;02:00;03:00;-20,00",
@@ -90,6 +111,15 @@ def test_each_spelling_gives_the_same_prices(text):
         (rows("start,price", [f"01/02/2027 {hour}:00" for hour in range(24)]), "which number is the day"),
         (rows("start,price", [f"01/{month:02}/2027 00:00" for month in range(1, 6)]), "which number is the day"),
         (rows("start,price", [f"2026-03-29 0{hour}:00" for hour in range(4)]), "skip 2026-03-29 02:00"),
+        (rows("start (EST),price", TWO_TIMES), "time zone 'EST', which is unclear"),
+        (rows("start (Sydney time),price", TWO_TIMES), "time zone 'Sydney time'"),
+        (rows("Time zone: Europe/Berln\nstart,price", TWO_TIMES), "time zone 'Europe/Berln'"),
+        (rows("tz,start,price", [f"UTC,{TWO_TIMES[0]}", f"CET,{TWO_TIMES[1]}"]), "names the time zones"),
+        (rows("date,hour,price", [f"2027-01-13,{hour}" for hour in range(1, 25)]), "number them from 0 to 23"),
+        (rows("date,hour ending,price", ["2027-01-13,07:00", "2027-01-14,07:00"]), "at which each price starts"),
+        (rows("date,period,price", [f"2027-01-13,{number}" for number in range(1, 49)]), "at which each price starts"),
+        (rows("date,time,price", ["2027-01-13,night", "2027-01-14,day"]), "line 2: 'night' is not a clear time"),
+        (rows("date,time,price", ["2027-01-13,1-2pm", "2027-01-14,1-2pm"]), "not a clear time"),
         (json.dumps([{"start": A, "end": B, "price": math.nan}]), "'nan' is not a number"),
         (json.dumps([{"start": A, "end": B, "price": True}]), "not a number"),
         (json.dumps({"unix_seconds": [1799798400], "price": [], "unit": "EUR / MWh"}), "1 times but 0 prices"),
@@ -105,6 +135,11 @@ def test_each_spelling_gives_the_same_prices(text):
 def test_what_could_be_misread_is_refused(text, cause):
     with pytest.raises(NightwattError, match=cause):
         read(text)
+
+
+def test_one_row_a_day_keeps_its_time():
+    prices = read(rows("date,time,price", ["2027-01-13,7am", "2027-01-14,9pm"]))
+    assert [price.start for price in prices] == [local("2027-01-13T07:00"), local("2027-01-14T21:00")]
 
 
 def test_the_user_can_settle_unit_and_column():

@@ -2,6 +2,7 @@ import pytest
 
 from daemon.domain.errors import NightwattError
 from daemon.tariffs.table import MAX_COLUMNS, MAX_FILE_MIB, MAX_ROWS, parse_table, read_table
+from daemon.tariffs.time_columns import instants
 from tests.support.price_services import BERLIN, local, utc
 
 CLEAN = "plug_in,kwh\n2027-01-13 18:00,12.5\n2027-01-14 07:30,1200\n"
@@ -12,7 +13,7 @@ def column_of(values, separator=","):
 
 
 def stamps_of(*texts):
-    return parse_table("at;x\n" + "".join(f"{text};1\n" for text in texts), "f").instants(0, BERLIN)
+    return instants(parse_table("at;x\n" + "".join(f"{text};1\n" for text in texts), "f"), [0], BERLIN)[0]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,8 @@ def stamps_of(*texts):
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
     (tmp_path / "stays.csv").write_bytes(text.encode())
     table = read_table(tmp_path / "stays.csv")
-    assert table.instants(table.column("plug_in"), BERLIN) == [local("2027-01-13T18:00"), local("2027-01-14T07:30")]
+    [found] = instants(table, [table.column("plug_in")], BERLIN)
+    assert found == [local("2027-01-13T18:00"), local("2027-01-14T07:30")]
     assert table.numbers(table.column("kwh"), unit="kWh") == [12.5, 1200]
 
 

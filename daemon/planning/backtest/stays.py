@@ -1,5 +1,6 @@
 """A driver's stays, from a file or the daemon's history, made fit to replay."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -8,13 +9,15 @@ from zoneinfo import ZoneInfo
 from daemon.domain.errors import NightwattError
 from daemon.planning.model import Stay
 from daemon.tariffs.table import Table, read_table
-from daemon.tariffs.units import read_unit
+from daemon.tariffs.time_columns import instants
+from daemon.tariffs.units import is_in_hundredths, read_currency, read_unit
 from daemon.tariffs.wire import excerpt
 
 MAX_STAYS = 10_000
 MAX_PERIOD = timedelta(days=3660)
 MAX_STAY_KWH = 1000
 _HOUR = timedelta(hours=1)
+_RATIO = re.compile(r"[/%]|\d ?(?:km|mi)|\b(?:per|pro)\b", re.IGNORECASE)
 
 Note = Callable[[str], object]
 
@@ -23,12 +26,13 @@ def read_stay_file(path: Path, zone: ZoneInfo, *, car: str | None = None) -> lis
     table = _of_one_car(read_table(path), car)
     _limit_count(len(table.rows))
     named = any(table.header) or len(table.header) != 3
-    arrival = table.column("plug_in", "plugged_in", "arrival", "start", "created") if named else 0
-    departure = table.column("plug_out", "plugged_out", "unplugged", "departure", "end", "finished") if named else 1
+    arrival = _time_column(table, "plug_in", "plugged_in", "arrival", "start", "created") if named else 0
+    departure = (
+        _time_column(table, "plug_out", "plugged_out", "unplugged", "departure", "end", "finished") if named else 1
+    )
     energy = table.column("kwh", "energy_kwh", "used_kwh", "energy") if named else 2
-    unit = read_unit(table.header[energy])
-    kwh_each = 1 / unit.factor if unit else 1.0
-    columns = table.instants(arrival, zone), table.instants(departure, zone), table.numbers(energy, unit="kWh")
+    kwh_each = _kwh_each(table, energy)
+    columns = *instants(table, (arrival, departure), zone), table.numbers(energy, unit="kWh")
     stays = []
     for index, (plug_in, plug_out, amount) in enumerate(zip(*columns, strict=True)):
         if amount is None:
@@ -41,6 +45,24 @@ def read_stay_file(path: Path, zone: ZoneInfo, *, car: str | None = None) -> lis
             raise table.error(index, "plug_out is before plug_in")
         stays.append(Stay(plug_in, max(plug_in, plug_out), kwh))
     return stays
+
+
+def _time_column(table: Table, *names: str) -> int:
+    return table.column(*names, *(f"{name}_{part}" for part in ("date", "time") for name in names))
+
+
+def _kwh_each(table: Table, column: int) -> float:
+    header, stated = table.header[column], table.constant("unit")
+    for label, must_name_one in ((header, "(" in header or "[" in header), (stated or "", bool(stated))):
+        is_money = is_in_hundredths(label) or read_currency(label)
+        if _RATIO.search(label) or is_money or (must_name_one and not read_unit(label)):
+            raise NightwattError(
+                f"{table.source} has its energy as {excerpt(label)!r}; give the kWh or Wh used before each stay."
+            )
+    factors = {unit.factor for label in (header, stated or "") if (unit := read_unit(label))}
+    if len(factors) > 1:
+        raise NightwattError(f"{table.source}: the units {excerpt(header)!r} and {excerpt(stated)!r} disagree.")
+    return 1 / factors.pop() if factors else 1.0
 
 
 def _of_one_car(table: Table, car: str | None) -> Table:
