@@ -52,7 +52,7 @@ def times_in(table: Table, column: int, clocks: Sequence[int]) -> Times:
 
 def clock_text(text: str) -> str:
     """`7`, `7.00` and `7 Uhr` as `7:00`."""
-    text = re.sub(r"^(\d\d?)\.(\d\d)\b", r"\1:\2", re.sub(r"(?i) ?uhr$", "", text))
+    text = re.sub(r"^(\d\d?)\.(\d\d)\b", r"\1:\2", re.sub(r"(?i) ?uhr$|\.0$", "", text))
     return f"{text}:00" if re.fullmatch(r"\d\d?", text) else text
 
 
@@ -93,7 +93,7 @@ def _clock_beside(table: Table, column: int, clocks: Sequence[int]) -> int | Non
 
 def _ranges(table: Table, column: int) -> tuple[list[str], list[str]]:
     texts = table.texts(column)
-    if all(text.isdecimal() for text in texts):
+    if all(text.removesuffix(".0").isdecimal() for text in texts):
         _require_hours_from_zero(table, column)
     starts, ends = [], []
     for index, text in enumerate(texts):
@@ -107,7 +107,7 @@ def _ranges(table: Table, column: int) -> tuple[list[str], list[str]]:
 
 def _require_hours_from_zero(table: Table, column: int) -> None:
     """Markets number a day's hours from 1, and then 7 starts at 06:00."""
-    hours = {text.lstrip("0") for text in table.texts(column)}
+    hours = {text.removesuffix(".0").lstrip("0") for text in table.texts(column)}
     if "" not in hours or "24" in hours or table.find("minute") is not None:
         raise NightwattError(
             f"{table.source} does not show when the hours in {table.names([column])} start; "

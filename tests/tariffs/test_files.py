@@ -54,6 +54,7 @@ SPELLINGS = [
     "Datum;Stunde;Preis\n13.01.2027;1-2 Uhr;0,125\n13.01.2027;2-3 Uhr;-0,02",
     "date;time;price\n13.01.2027;01.00;0,125\n13.01.2027;02.00;-0,02",
     "2027-01-13,1am,0.125\n2027-01-13,2am,-0.02",
+    "date,hour (UTC),price\n2027-01-13,0.0,0.125\n2027-01-13,1.0,-0.02",
     "date,hour (UTC),price\n2027-01-13,0,0.125\n2027-01-13,1,-0.02",
     "date,time,price\n2027-01-13 00:00:00,01:00,0.125\n2027-01-13 00:00:00,02:00,-0.02",
     "start date,start time,end date,end time,price\n"
