@@ -15,7 +15,7 @@ from daemon.domain.money import speak_money
 from daemon.domain.service_clock import ServiceClock
 from daemon.interfaces.home_assistant.check import check_home_assistant
 from daemon.store.folder import FILE_NAME
-from daemon.store.migrations import refuse_newer
+from daemon.store.migrations import require_known_format
 from daemon.store.soundness import FAILURES, cause_of, read_only, remedy_for, require_intact, require_writable
 from daemon.tariffs.fetch import can_fetch, fetch_prices
 from daemon.tariffs.window import DAY
@@ -142,7 +142,7 @@ def _store(data_dir: Path) -> Check:
         require_writable(database)
         if database.exists():
             with read_only(database) as connection:
-                refuse_newer(connection.execute("PRAGMA user_version").fetchone()[0], database)
+                require_known_format(connection.execute("PRAGMA user_version").fetchone()[0], database)
             require_intact(database)
     except NightwattError as error:
         return Check("store", False, error.message)

@@ -152,7 +152,7 @@ class Database:
             await self._use(await in_memory())
             self._unusable = (
                 f"The database {self._path} is unusable ({cause_of(error)}) and has been left as it is. "
-                f"Charging goes on, but changes will not survive a restart. {remedy_for(error)}, then restart."
+                f"Charging goes on, but changes will not survive a restart. {remedy_for(error)}; then restart."
             )
             log.error("%s", self._unusable)
 

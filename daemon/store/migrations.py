@@ -1,6 +1,7 @@
 """Schema versions. Each is a folder of SQL files under schema/, applied in one transaction."""
 
 import asyncio
+import sqlite3
 from pathlib import Path
 
 import aiosqlite
@@ -15,7 +16,9 @@ def latest_format(schema: Path = SCHEMA) -> int:
     return max(int(folder.name) for folder in schema.iterdir() if folder.name.isdigit())
 
 
-def refuse_newer(found: int, path: Path | None, schema: Path = SCHEMA) -> None:
+def require_known_format(found: int, path: Path | None, schema: Path = SCHEMA) -> None:
+    if found < 0:
+        raise sqlite3.DatabaseError("the database is damaged")
     if found > (latest := latest_format(schema)):
         raise NightwattError(
             f"{path} was written by a newer nightwatt (format {found}; this one reads up to {latest}). "
@@ -26,7 +29,7 @@ def refuse_newer(found: int, path: Path | None, schema: Path = SCHEMA) -> None:
 
 async def format_of(connection: aiosqlite.Connection, path: Path | None, schema: Path = SCHEMA) -> int:
     [(found,)] = await connection.execute_fetchall("PRAGMA user_version")
-    refuse_newer(found, path, schema)
+    require_known_format(found, path, schema)
     return int(found)
 
 

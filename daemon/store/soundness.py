@@ -9,6 +9,7 @@ from pathlib import Path
 from daemon.store.folder import LOCK_NAME
 
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
+_GARBLED = ("Could not decode", "no such column", "no such table")
 _LACK_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -35,8 +36,8 @@ def require_intact(path: Path) -> None:
 
 
 def is_damage(error: Exception) -> bool:
-    """The sqlite3 module has a subclass for every other failure, but for garbled text."""
-    return type(error) in (sqlite3.DatabaseError, UnicodeDecodeError) or str(error).startswith("Could not decode")
+    """The sqlite3 module has a subclass for every other failure, but for a garbled text or schema."""
+    return type(error) in (sqlite3.DatabaseError, UnicodeDecodeError) or str(error).startswith(_GARBLED)
 
 
 def may_pass(error: Exception) -> bool:
@@ -58,7 +59,7 @@ def remedy_for(error: Exception) -> str:
         return "Free some disk space"
     if isinstance(error, OSError):
         return "Mend its owner and mode, or home.data_dir"
-    return "Move it away, and put a copy from backups/ in its place"
+    return "Move it away with any -wal and -shm files, and put a copy from backups/ in its place"
 
 
 def _beside(path: Path, suffix: str) -> Path:

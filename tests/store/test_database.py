@@ -129,6 +129,14 @@ async def test_damage_in_any_table_is_found_before_the_first_write(stored, table
     assert stored.read_bytes() == damaged
 
 
+@pytest.mark.parametrize("garbling", ["PRAGMA user_version = -7", "ALTER TABLE documents RENAME name TO nbme"])
+async def test_damage_that_leaves_every_page_in_order_is_damage_too(stored, garbling):
+    query(stored, garbling)
+    async with open_database(stored.parent) as database:
+        assert await database.read(NAMES) == []
+        assert "is unusable (the database is damaged)" in database.problem
+
+
 async def test_a_slow_check_holds_writes_but_neither_the_start_nor_reads(stored, monkeypatch):
     may_end = threading.Event()
     monkeypatch.setattr(connections, "require_intact", lambda _: may_end.wait(60))
