@@ -3,15 +3,12 @@
 import asyncio
 import json
 import logging
-import sqlite3
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from daemon.config.model import Config
 from daemon.domain.clock import Clock
-from daemon.domain.errors import NightwattError
 from daemon.domain.events import Event
 from daemon.domain.money import speak_money
 from daemon.domain.prices import Price, Tariff
@@ -19,10 +16,12 @@ from daemon.domain.times import speak_moment
 from daemon.interfaces.core import Core
 from daemon.kernel.calls import Call
 from daemon.kernel.functions import Function
-from daemon.kernel.kernel import Filter, Proceed
+from daemon.kernel.kernel import Filter, on_outcome
 from daemon.store.backup import copy_database
-from daemon.store.database import FILE_NAME, Database
+from daemon.store.database import Database
+from daemon.store.folder import FILE_NAME
 from daemon.store.logs import forget_before, read_latest_prices, record_call, record_prices
+from daemon.store.soundness import FAILURES, is_damage
 from daemon.tariffs.dynamic import DynamicTariff
 from daemon.tariffs.window import day_span
 
@@ -34,22 +33,13 @@ UPKEEP_S = 3 * 3600.0
 
 
 def audit(clock: Clock, database: Database) -> Filter:
-    async def record(call: Call, function: Function, proceed: Proceed) -> Any:
-        if not function.acts:
-            return await proceed()
-        outcome = "cancelled"
-        try:
-            result = await proceed()
-            outcome = "approved" if call.approved else "done"
-            return result
-        except NightwattError as error:
-            outcome = error.code
-            raise
-        finally:
+    def record(call: Call, function: Function, outcome: str) -> None:
+        if function.acts:
             arguments = json.dumps(call.arguments, default=str)
+            outcome = "approved" if outcome == "ok" and call.approved else outcome
             database.write([record_call(clock.now(), call.caller.door, call.function, arguments, outcome)])
 
-    return record
+    return on_outcome(record)
 
 
 async def recall_prices(config: Config, tariff: Tariff, database: Database) -> None:
@@ -103,7 +93,9 @@ class Upkeep:
         if self._data_dir:
             try:
                 await asyncio.to_thread(_back_up, self._data_dir, today)
-            except (OSError, sqlite3.Error) as error:
+            except FAILURES as error:
+                if is_damage(error):
+                    await core.database.abandon(error)
                 message = f"The daily backup failed ({error}), so nothing old has been deleted."
                 core.events.emit(Event("problem", message, speak=True, key=f"backup {today}"))
                 return
