@@ -6,7 +6,6 @@ import math
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -158,7 +157,7 @@ def exercise(bench, kind, messages=(), **config):
                 device.command(SetPoint(True, 8))
             for topic, payload in messages:
                 bench.say(topic, payload)
-                flat = [x for field in astuple(device.state) for x in (field if isinstance(field, tuple) else [field])]
+                flat = [x for field in device.state for x in (field if isinstance(field, tuple) else [field])]
                 assert all(math.isfinite(x) and abs(x) <= 1e9 for x in flat if isinstance(x, float))
                 assert all(len(x) <= 80 and x.isprintable() for x in flat if isinstance(x, str))
                 assert 0 <= (getattr(device.state, "battery_percent", None) or 0) <= 100
