@@ -7,6 +7,7 @@ and each call hands the interpreter to any busy thread.
 import asyncio
 import logging
 import secrets
+from collections import deque
 from collections.abc import Callable
 from typing import Any, cast, override
 
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 KEEP_ALIVE_S = 30
 HOUSEKEEPING_S = 5.0
 BYTES_PER_TURN = 16 * 1024  # then the loop's other work gets its turn
+REPORTS_PER_TURN = 32
+MOST_REPORTS_WAITING = 2000  # more stay with the broker
 PACKETS_SENT_SINGLY = 4  # in one turn of the loop
 PACKETS_PER_BATCH = 16  # after those; the broker passes one batch on while the next is made
 
@@ -87,6 +90,9 @@ class Session(asyncio.BufferedProtocol):
         self._loop = asyncio.get_running_loop()
         self._buffer = memoryview(bytearray(BYTES_PER_TURN))
         self._arrived: MQTTMessage | None = None
+        self._own_topics = f"{config.base_topic}/"
+        self._reports: deque[Message] = deque()
+        self._next_turn: asyncio.Handle | None = None
         self._answers: dict[int | None, asyncio.Future[None]] = {}
         self._reason = "closed the connection"
         self.accepted = self._loop.create_future()
@@ -125,7 +131,8 @@ class Session(asyncio.BufferedProtocol):
 
     @override
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._client.pipe = self._pipe = _Pipe(cast(asyncio.Transport, transport))
+        self._transport = cast(asyncio.Transport, transport)
+        self._client.pipe = self._pipe = _Pipe(self._transport)
         self._housekeeping = self._loop.call_later(HOUSEKEEPING_S, self._keep_house)
         self._client.connect(self._host, keepalive=KEEP_ALIVE_S)
 
@@ -137,13 +144,35 @@ class Session(asyncio.BufferedProtocol):
     def buffer_updated(self, nbytes: int) -> None:
         self._pipe.unread += self._buffer[:nbytes]
         while self._pipe.unread and not self.ended.done():
-            if message := self._read_packet():
+            if (message := self._read_packet()) is None:
+                continue
+            if message.topic.startswith(self._own_topics):  # a request does not wait behind a flood of reports
+                if len(self._reports) <= REPORTS_PER_TURN:
+                    self._deliver_reports()
                 self._deliver(message)
-                self._pipe.flush()
+            else:
+                self._reports.append(message)
+        if self._next_turn is None:
+            self._take_turn()
 
     @override
     def connection_lost(self, exc: Exception | None) -> None:
         self._end()
+
+    def _take_turn(self) -> None:
+        self._deliver_reports()
+        self._next_turn = self._loop.call_soon(self._take_turn) if self._reports else None
+        if len(self._reports) > MOST_REPORTS_WAITING:
+            self._transport.pause_reading()
+        elif not self.ended.done():
+            self._transport.resume_reading()
+
+    def _deliver_reports(self) -> None:
+        for _ in range(REPORTS_PER_TURN):
+            if not self._reports:
+                return
+            self._deliver(self._reports.popleft())
+            self._pipe.flush()
 
     def _read_packet(self) -> Message | None:
         """Handlers run outside paho's callbacks: there, what they publish would be held back."""
@@ -187,4 +216,5 @@ class Session(asyncio.BufferedProtocol):
     def _end(self, *_: object) -> None:
         if not self.ended.done():
             self._housekeeping.cancel()
+            self._reports.clear()
             self.ended.set_result(self._reason)

@@ -14,7 +14,7 @@ from paho.mqtt.client import topic_matches_sub
 from devices.build import Devices
 from devices.config import ChargerDeviceConfig, MqttConfig
 from devices.contracts import DeviceSetupError, Message, SetPoint
-from devices.mqtt import MqttLink
+from devices.mqtt import FIRST_RETRY_S, MqttLink
 from devices.simulated.embedded import free_port
 from devices.simulated.go_e import GoE
 from devices.simulated.vehicle import Vehicle
@@ -73,6 +73,36 @@ async def test_messages_arrive_once_in_order_and_marked_if_retained(broker):
             link.publish("a/new", str(number))
         await until(lambda: len(heard) > 500)
     assert heard == [Message("a/old", b"kept", True), *(Message("a/new", b"%d" % number) for number in range(500))]
+
+
+async def test_requests_pass_a_flood_of_reports_and_both_keep_their_order(broker):
+    async with listening(broker, "report", "nightwatt/call") as (link, heard):
+        for number in range(6000):
+            link.publish("nightwatt/call" if number % 900 == 0 else "report", str(number))
+        await until(lambda: len(heard) == 6000)
+    numbers = list(map(int, payloads(heard)))
+    assert [number for number in numbers if number % 900] == [number for number in range(6000) if number % 900]
+    assert [number for number in numbers if not number % 900] == list(range(0, 6000, 900))
+    assert numbers.index(5400) < numbers.index(5399)
+
+
+async def test_the_pause_between_tries_does_not_grow_from_one_restart_to_the_next(broker, monkeypatch):
+    pauses, sleep = [], asyncio.sleep
+
+    async def noting(seconds):
+        if asyncio.current_task().get_name() == "mqtt":
+            pauses.append(seconds)
+        await sleep(seconds)
+
+    monkeypatch.setattr("devices.mqtt.STEADY_S", 0)
+    monkeypatch.setattr(asyncio, "sleep", noting)
+    async with listening(broker) as (link, _):
+        for _ in range(3):
+            pauses.clear()
+            broker.restart()
+            await until(lambda: pauses)
+            assert pauses[0] == FIRST_RETRY_S
+            await link.wait_connected()
 
 
 async def test_a_failing_handler_harms_no_other_and_an_ended_one_hears_no_more(broker):
