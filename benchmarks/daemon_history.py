@@ -31,6 +31,11 @@ TRIES = 9
 DECISION_DAYS = 400
 MCP_TOKEN = "the-benchmarks-own"
 ALL_TIME = {"days": 4000}
+STOPWATCH = """
+new MutationObserver(() => {
+  if (document.body?.dataset.view === "charging") setTimeout(() => (window.shownAt ??= performance.now()));
+}).observe(document, { subtree: true, attributeFilter: ["data-view"] });
+"""
 
 
 async def fill(data_dir, chargers, days):
@@ -65,14 +70,15 @@ def by_mcp(daemon):
 
 
 def page_ms(daemon):
-    """From the start of navigation until the page shows its state, in a window that has been there before."""
-    shown = "() => document.body?.dataset.view === 'charging' && performance.now()"
+    """From the start of navigation to the end of the frame that shows the state, in a window that has been there."""
     with sync_playwright() as playwright:
         page, times = playwright.chromium.launch(executable_path=find_chromium()).new_page(bypass_csp=True), []
+        page.add_init_script(STOPWATCH)
         for _ in range(TRIES):
             page.goto("about:blank")
             page.goto(f"{daemon.url}/#token={daemon.token}", wait_until="commit")
-            times.append(page.wait_for_function(shown).json_value())
+            page.wait_for_timeout(500)  # asking sooner would run the driver's own scripts in the page
+            times.append(page.wait_for_function("window.shownAt").json_value())
     return round(statistics.median(times))
 
 

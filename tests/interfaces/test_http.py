@@ -5,7 +5,6 @@ import re
 import pytest
 
 from daemon.domain.events import Event
-from daemon.interfaces.http.server import PAGE
 from daemon.interfaces.rate import BURST
 from daemon.kernel.calls import Caller
 from daemon.kernel.functions import function
@@ -28,7 +27,7 @@ async def next_event(response):
 
 
 async def test_every_route_but_healthz_and_the_page_needs_its_own_token(tmp_path):
-    page = {"", *(file.relative_to(PAGE).as_posix() for file in PAGE.rglob("*"))}
+    page = {"", "icon.svg", "css/main.css", "js/main.js"}
     async with open_doors(tmp_path, f'[mcp]\nenabled = true\ntoken = "{MCP_TOKEN}"') as doors:
         routes = [(route.method.replace("*", "POST"), route.resource.canonical) for route in doors.app.router.routes()]
         assert {"/metrics", "/mcp", "/v1/models", "/api/call/{function}"} <= {path for _, path in routes}

@@ -2,11 +2,8 @@
 
 import logging
 import os
-import re
-import zlib
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -16,12 +13,12 @@ from daemon.domain.clock import Clock
 from daemon.domain.errors import NightwattError
 from daemon.interfaces.http.access import presents
 from daemon.interfaces.http.bodies import reply
+from daemon.interfaces.http.page import File, page_files
 from daemon.interfaces.rate import RateLimit
 from daemon.interfaces.wire import failure
 
 log = logging.getLogger(__name__)
 
-PAGE = Path(__file__).parents[1] / "web"
 MOST_BODY_MIB = 1
 KEEP_ALIVE_S = 75
 FINISH_S = 2.0
@@ -136,22 +133,18 @@ def _refuse(error: NightwattError, **headers: str) -> web.Response:
 
 def _page_routes() -> list[web.RouteDef]:
     """One route for each file, so that no path from a request ever meets the file system."""
-    files = {file.relative_to(PAGE).as_posix(): file for file in sorted(PAGE.rglob("[!._]*")) if file.is_file()}
-    # The address changes with the content, so a browser may keep the files for good and need not ask about each.
-    edition = f"{zlib.crc32(b''.join(file.read_bytes() for file in files.values())):08x}"
-    index = re.sub(r'\b(href|src)="', rf"\g<0>{edition}/", files.pop("index.html").read_text())
+    index, files = page_files()
 
-    async def send_index(_: web.Request) -> web.Response:
-        return web.Response(text=index, content_type="text/html")
+    def route(name: str, path: str, file: File, caching: str) -> web.RouteDef:
+        async def send(_: web.Request) -> web.Response:
+            return web.Response(text=file.text, content_type=file.content_type, headers={"Cache-Control": caching})
 
-    def route(number: int, name: str, file: Path) -> web.RouteDef:
-        async def send(_: web.Request) -> web.FileResponse:
-            return web.FileResponse(file, headers={"Cache-Control": "max-age=31536000, immutable"})
+        return web.get(path, send, name=f"{OPEN}.{name}")
 
-        return web.get(f"/{edition}/{name}", send, name=f"{OPEN}.file{number}")
-
-    routes = [route(number, name, file) for number, (name, file) in enumerate(files.items())]
-    return [web.get("/", send_index, name=f"{OPEN}.index"), *routes]
+    return [
+        route("index", "/", File(index, "text/html"), "no-store"),
+        *(route(f"file{n}", *entry, "max-age=31536000, immutable") for n, entry in enumerate(files.items())),
+    ]
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

@@ -125,7 +125,7 @@ class MqttDoor:
         self._rate.admit()
         if len(self._tasks) >= MOST_AT_ONCE:
             raise NightwattError(f"{MOST_AT_ONCE} requests are waiting already.", code="rate_limited")
-        task = asyncio.create_task(work())
+        task = asyncio.create_task(work(), eager_start=True)
         self._tasks.add(task)
         task.add_done_callback(self._forget)
 
