@@ -6,7 +6,7 @@ import { count } from "../lib/words.js";
 import { notice } from "./blocks.js";
 import { icon } from "./icons.js";
 
-const LOGO = import.meta.resolve("../../icon.svg");
+const LOGO = document.querySelector("link[rel=icon]").href;
 
 export const brand = (selector) => h(`${selector}.brand`, h("img", { src: LOGO, alt: "" }), "nightwatt");
 
