@@ -28,7 +28,9 @@ _SMARD_AREAS = {
     "HU": "Ungarn", "IT-NORTH": "Italien (Nord)", "NL": "Niederlande", "NO2": "Norwegen 2", "PL": "Polen",
     "SE4": "Schweden 4", "SI": "Slowenien",
 }  # fmt: skip
-_UNIT_IN_TITLE = re.compile(r"\S{1,12} ?(?:/|per|pro) ?[km]wh|\b(?:cents|pence|[øö]re)\b", re.IGNORECASE)
+_UNIT_IN_TITLE = re.compile(
+    r"\S{1,12} ?(?:/|per|pro) ?[km]wh|\b(?:(?:euro)?cents?|pence|rappen|[øö]re|(?-i:[cC]ts?))\b", re.IGNORECASE
+)
 _AGILE_REGION = re.compile(r"[A-HJ-NP]")
 
 

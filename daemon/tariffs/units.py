@@ -31,7 +31,8 @@ class Unit(NamedTuple):
 
 
 def _words(text: str) -> list[str]:
-    text = re.sub(r"(?<![^\W_])([km])[ _-]wh", r"\1wh", text[:300].strip().lower())
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])(?!W[hH])|(?<=[A-Za-z])(?=kWh)", " ", text[:300])  # priceEurMwh
+    text = re.sub(r"(?<![^\W_])([km])[ _-]wh", r"\1wh", text.strip().lower())
     # Away from a slash, these are more often regions than hundredths.
     regions = "[cp]|gr|ct" if "mwh" in text else "[cp]|gr"
     text = re.sub(rf"(?<=[\s_])(?:{regions})(?![^\W\d_]|[\s_]*(?:/|per|kwh|inc))", "", text)
