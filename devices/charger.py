@@ -108,7 +108,8 @@ class ProfileCharger:
     def _is_outranked(self, target: SetPoint) -> bool:
         """Only safety commands a charger whose owner has taken over, and safety has to win."""
         offers_more = (self._feed.number("offered_current") or 0) > (target.current_a or math.inf)
-        return not target.enabled or (offers_more and target == self._last_target)
+        is_charging = bool(self._feed.flag("charging"))
+        return is_charging and (not target.enabled or (offers_more and target == self._last_target))
 
     def _note_takeover(self, parts: Sequence[Part]) -> None:
         if "phases" in parts and self._notes.number("found_phases") is None:

@@ -157,6 +157,8 @@ class Session(asyncio.BufferedProtocol):
 
     @override
     def connection_lost(self, exc: Exception | None) -> None:
+        while self._reports:
+            self._deliver_reports()
         self._end()
 
     def _take_turn(self) -> None:

@@ -86,7 +86,9 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
     demand, stay = seat.demand, bay.stay
     if stay is None:
         return False
-    if wish.stop_at and not demand.stop_kwh:
+    if _was_overruled(site, bay):  # the owner's wish to charge lives on as an order
+        wish = replace(wish, order=Order("start", demand.departure))
+    elif wish.stop_at and not demand.stop_kwh:
         wish = replace(wish, stop_at=None, order=Order("stop", wish.stop_at.until))
     elif demand.order and demand.order.kind == "start":
         if demand.order != bay.order and not bay.wiring.abilities.senses_plug:  # the car may be about to come
@@ -99,6 +101,12 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
         wish = _follow_deadline(site, bay, stay, seat, wish, now)
     site.set_wish(bay.owner, wish)
     return wish is not before
+
+
+def _was_overruled(site: Site, bay: Bay) -> bool:
+    trace = site.memory.traces[bay.name]
+    has_ended = site.seats[bay.name].state.manual_override and not bay.state.manual_override
+    return has_ended and trace.want.rule == "yielded" and bool(trace.want.current_a and trace.limited_by)
 
 
 def _follow_deadline(site: Site, bay: Bay, stay: Stay, seat: Seat, wish: Wish, now: datetime) -> Wish:

@@ -111,7 +111,13 @@ class Bay:
             self._flowing_kw = max(0.0, state.power_kw or 0.0)
         else:
             is_on = state.enabled is not False and state.charging is not False and state.plugged is not False
-            self._flowing_kw = self.wiring.kw(trace.current_a, trace.want.phases) if is_on else 0.0
+            most_kw = min((car.config.max_kw or math.inf for car in self.cars), default=math.inf)
+            self._flowing_kw = min(most_kw, self.wiring.kw(trace.current_a, trace.want.phases)) if is_on else 0.0
+
+    @property
+    def may_overcount(self) -> bool:
+        """It counts what it offers on three phases, of which the car may use one."""
+        return not self._has_measured and self.wiring.phases > 1 and self.stay is not None and self.stay.kwh > 0
 
     @property
     def flowing_kw(self) -> float:

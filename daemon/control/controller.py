@@ -27,7 +27,6 @@ from devices.contracts import Holdable, SetPoint
 log = logging.getLogger(__name__)
 
 GAP_PER_CHARGER_S = 0.004  # between passes for reports, which a large garage sends by the thousand
-FEW_CHARGERS = 1
 SAVE_EVERY_S = 3600.0
 SAVE_EVERY_KWH = 2.0
 RETRY_S = 5.0
@@ -89,7 +88,7 @@ class Controller:
 
     def steer(self, chargers: Collection[str]) -> None:
         """Act at once on a change that concerns these chargers. Where there are many, the bookkeeping follows."""
-        if len(self.site.bays) <= FEW_CHARGERS:
+        if len(self.site.bays) == 1:
             self.run()
         else:
             self._run_soon()

@@ -69,6 +69,7 @@ class Situation:
     car: KnownCar | None
     habits: Habits
     senses_plug: bool = True
+    may_overcount: bool = False
 
     def demand(self, wishes: Wishes, now: datetime, *, trust_clock: bool = True) -> Demand:
         car, config = self.car, self.site.chargers[self.charger]
@@ -160,6 +161,8 @@ class Situation:
         if battery and battery.proven:
             is_owed = any(due.goal and not due.kwh and self._energy_left_kwh(due.goal.level) for due in dues)
             return is_owed and not battery.exact  # only an estimate says that it is full
+        if self.may_overcount:
+            return any(due.goal and not due.kwh for due in dues)
         in_percent = any(due.goal and due.goal.level.percent is not None for due in dues)
         return in_percent and (bool(self.car and self.car.device) or not any(due.kwh for due in dues))
 

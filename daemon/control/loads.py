@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daemon.control.draw import DRAWING_KW
 from daemon.control.rules import as_found
 from daemon.control.snapshot import Load, Memory, Seat, Snapshot, Supply, Trace
-from daemon.control.wiring import LINES, MAIN
+from daemon.control.wiring import LINES, MAIN, OVERSHOOT
 from devices.contracts import MeterState
 
 FRESH_S = 30.0  # an older reading lets no current rise
@@ -53,22 +53,25 @@ def shows_overload(name: str, meter: MeterState, supply: Supply) -> bool:
 
 
 def other_loads(supply: Supply, loads: Mapping[str, Load], time: float, *, wary: bool) -> dict[str, tuple[float, ...]]:
-    """For every circuit. One that has no live meter carries what is metered below it, and what is assumed.
+    """For every circuit. One that has no live meter carries what is below it, and what is remembered or assumed.
 
     The `wary` figures are for letting a current rise; the others, for making one fall.
     """
-    metered = {
-        name: tuple(map(max, load.this_round, load.last_round, load.at_worst if wary else load.this_round, strict=True))
-        for name, load in loads.items()
-        if is_live(load, time, REMEMBERED_S)
-    }
-    others = dict.fromkeys(supply.circuits, NO_LOAD) | metered
-    for name, figures in metered.items():
-        while (parent := supply.circuits[name].parent) is not None and parent not in metered:
-            others[parent], name = tuple(a + max(0.0, b) for a, b in zip(others[parent], figures, strict=True)), parent
-    if not is_live(loads.get(MAIN), time, LOST_S):
-        house_a = supply.house_kw * 1000 / supply.voltage / supply.phases
-        others[MAIN] = tuple(map(max, others[MAIN], (house_a, house_a, house_a, supply.house_kw), strict=True))
+    others: dict[str, tuple[float, ...]] = {}
+
+    def figures_of(name: str) -> tuple[float, ...]:
+        below = [figures_of(child) for child, circuit in supply.circuits.items() if circuit.parent == name]
+        load, candidates = loads.get(name), list[tuple[float, ...]]()
+        if load and is_live(load, time, REMEMBERED_S):
+            candidates += load.this_round, load.last_round, load.at_worst if wary else load.this_round
+        if not is_live(load, time, LOST_S):
+            house_kw = supply.house_kw if name == MAIN else 0.0
+            candidates.append((*[house_kw * 1000 / supply.voltage / supply.phases] * 3, house_kw))
+            candidates.append(tuple(sum(max(0.0, each) for each in line) for line in zip(NO_LOAD, *below, strict=True)))
+        others[name] = tuple(map(max, *candidates, strict=True))
+        return others[name]
+
+    figures_of(MAIN)
     return others
 
 
@@ -105,6 +108,15 @@ def _spread(current_a: float, phases: int) -> Amps:
     return current_a, current_a if phases > 1 else 0.0, current_a if phases > 2 else 0.0
 
 
+def _without_guessing(seat: Seat, meter: MeterState, supply: Supply) -> Seat:
+    """A car is on one phase only if another carries too little for a third of its power, with no sun to hide it."""
+    if not seat.may_use_one_phase or seat.state.currents_a:
+        return seat
+    third_a = seat.wiring.amps(seat.state.power_kw or 0.0, 3)
+    is_proven = not supply.has_solar and 0 <= min(meter.currents_a or [math.inf]) < third_a / OVERSHOOT
+    return seat._replace(may_use_one_phase=is_proven)
+
+
 def _reported(seat: Seat, trace: Trace) -> _Draw:
     currents_a, power_kw = drawn_a(seat, trace), seat.state.power_kw
     return _Draw(seat, currents_a, seat.wiring.kw(sum(currents_a), 1) if power_kw is None else power_kw)
@@ -119,16 +131,25 @@ def _governed(draw: _Draw, trace: Trace, time: float) -> _Draw:
     return _Draw(seat, (min(first, given_a), min(second, given_a), min(third, given_a)), min(draw.kw, given_kw))
 
 
-def _expected(draw: _Draw, trace: Trace, risen_a: Sequence[float] | None, time: float) -> _Draw:
-    """A rise that the charger has yet to report is the car's only as far as it shows on the car's lines."""
+def _expected(
+    draw: _Draw, trace: Trace, last: Load | None, figures: Sequence[float], by_phase: bool, time: float
+) -> _Draw:
+    """A rise that the charger has yet to report is the car's only as far as the meter shows one."""
     seat, current_a = draw.seat, trace.current_a
     is_unreported = seat.state.charging and draw.kw <= DRAWING_KW
     lag_s = SLOWEST_REPORT_S if is_unreported else min(seat.wiring.abilities.power_lag_s, LONGEST_POLL_S)
     if time >= trace.raised_at + FOLLOWING_S + lag_s:
         return draw
-    if risen_a and seat.wiring.first_line is not None:
+    risen = [now - before for now, before in zip(figures, last.latest, strict=True)] if last else []
+    if last and not by_phase:
+        current_a = min(current_a, seat.amps(draw.kw + max(0.0, risen[KW]), trace.want.phases))
+        if time >= trace.raised_at + FOLLOWING_S:  # a total would not show the overload, if this were the house
+            current_a = min(current_a, last.counted_a.get(seat.wiring.name, 0.0)) * (draw.kw <= DRAWING_KW)
+            if current_a * OVERSHOOT < trace.current_a:  # less than the whole offer may be one phase, and an oven
+                current_a = min(current_a, trace.current_a / min(trace.want.phases, seat.car_phases))
+    elif last and seat.wiring.first_line is not None:
         lines = seat.wiring.lines(max(1, min(trace.want.phases, phases_seen(seat))))
-        current_a = min(current_a, draw.currents_a[0] + max(0.0, min(risen_a[line] for line in lines)))
+        current_a = min(current_a, draw.currents_a[0] + max(0.0, min(risen[line] for line in lines)))
     first, second, third = map(
         max, _spread(current_a, min(trace.want.phases, seat.car_phases)), draw.currents_a, strict=True
     )
@@ -168,15 +189,17 @@ def _load_of(name: str, meter: MeterState, last: Load | None, snapshot: Snapshot
     sources = (*supply.inverters, *supply.batteries) if name == MAIN else ()
     hidden_kw = sum(max(0.0, snapshot.meters[source].power_kw or 0.0) for source in sources)
     seats = [seat for seat in snapshot.seats if name in seat.wiring.circuits]
+    if is_over := shows_overload(name, meter, supply):  # an overload gets no benefit of the doubt
+        seats = [_without_guessing(seat, meter, supply) for seat in seats]
     reported = [_reported(seat, traces[seat.wiring.name]) for seat in seats if seat.state.reachable]
     draws = governed = [_governed(draw, traces[draw.seat.wiring.name], time) for draw in reported]
     at_worst = figures = _less_chargers(meter, draws, hidden_kw, voltage)
 
-    if not shows_overload(name, meter, supply):  # an overload gets no benefit of the doubt
+    if not is_over:
         if time < memory.started_at + STARTING_S and any(not s.is_read or s.state.reachable is None for s in seats):
             return None
-        risen_a = [a - b for a, b in zip(at_worst, last.latest, strict=True)] if last and meter.currents_a else None
-        draws = [_expected(draw, traces[draw.seat.wiring.name], risen_a, time) for draw in draws]
+        by_phase = bool(meter.currents_a)
+        draws = [_expected(draw, traces[draw.seat.wiring.name], last, at_worst, by_phase, time) for draw in draws]
         figures = _less_chargers(meter, draws, hidden_kw, voltage)
     is_unplaced = len(meter.currents_a or ()) > 1 and any(
         seat.wiring.first_line is None and min(currents_a) <= LEAST_A < max(currents_a) for seat, currents_a, _ in draws

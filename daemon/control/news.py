@@ -1,6 +1,7 @@
 """What a pass has to tell: events, the log of decisions, and that a status has changed."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -21,6 +22,7 @@ from daemon.store.logs import record_decision
 log = logging.getLogger(__name__)
 
 PATIENCE_S = 60.0  # with an outage, before the user hears of it
+LASTING_S = 600.0  # an outage that returns and stays this long is news again
 HELD_REVIEW_S = 300.0
 DEAR = 3.0
 SOON = timedelta(hours=24)
@@ -44,6 +46,7 @@ class _Outage:
     since: float
     is_told: bool = False
     is_urgent: bool = False
+    retell_at: float = math.inf  # if it has passed for an earlier one
 
 
 class Newsdesk:
@@ -230,5 +233,11 @@ class Newsdesk:
         if time >= outage.since + patience_s and (not outage.is_told or urgent > outage.is_urgent):
             outage.is_told, outage.is_urgent = True, urgent
             # Within an hour, an outage that comes and goes is the same news. One that turns urgent is not.
-            self._site.news.append(Event(kind, message, charger, True, urgent, f"{key} {outage.began:%F %H} {urgent}"))
+            news_key = f"{key} {outage.began:%F %H} {urgent}"
+            outage.retell_at = time + LASTING_S if news_key in self._told else math.inf
+            self._site.news.append(Event(kind, message, charger, True, urgent, news_key))
+        alarm.by(outage.retell_at)
+        if time >= outage.retell_at:
+            outage.retell_at = math.inf
+            self._site.news.append(Event(kind, message, charger, True, urgent, f"{key} {outage.began}"))
         return outage.is_told

@@ -18,6 +18,7 @@ WAKES = 3
 ASK_AFTER_S = 60.0
 REVIEW_S = 600.0
 DAY = timedelta(days=1)
+ERRAND = timedelta(hours=1)
 WARNING = timedelta(hours=1)  # before the last moment at which plugging in would still do
 
 
@@ -115,13 +116,15 @@ class Reminders:
         if (due := self._due(bay, car, now)) is None or due.goal is None:
             return
         evening = next_time_of_day(site.config.home.remind_at, due.by - DAY, site.zone)
-        at = min(evening, due.by - timedelta(hours=due.kwh / wiring.kw(wiring.max_a, wiring.phases)) - WARNING)
+        latest = due.by - timedelta(hours=due.kwh / wiring.kw(wiring.max_a, wiring.phases)) - WARNING
         left_at = (car.habits if car else bay.habits).traits.left_at
+        errand = left_at if left_at and left_at > evening else None  # it earns a new reminder
+        at = min(errand + ERRAND if errand else evening, latest)
         if now < at:
             self._next = min(at, self._next or at)
-        elif left_at is None or left_at < max(at, due.by - 3 * WARNING):  # else it has set off already
+        elif left_at is None or left_at < max(min(evening, latest), due.by - 3 * WARNING):  # else it has set off
             goal = due_in_words(site, due)
             kind: EventKind = "not_plugged_in" if bay.plugged is False else "swap_cable"
             trouble = "is not plugged in" if bay.plugged is False else f"needs its turn on {bay.name}"
             message = f"{who} {trouble}, and is due at {goal}.{' Swap the cable in time.' * (kind == 'swap_cable')}"
-            site.news.append(Event(kind, message, bay.name, True, True, f"{kind} {who} {due.by}"))
+            site.news.append(Event(kind, message, bay.name, True, True, f"{kind} {who} {due.by} {errand}"))

@@ -166,6 +166,7 @@ def _basis(seat: Seat) -> object:
         seat.is_read,
         seat.plugged is False,
         seat.state.reachable is False,
+        bool(seat.state.fault),
         seat.max_kw,
         demand.car,
         demand.mode,

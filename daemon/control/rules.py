@@ -66,6 +66,9 @@ def _as_the_owner_left_it(seat: Seat, trace: Trace) -> Want:
     was_cut = before.rule == "yielded" and before.current_a and (trace.set_point or trace.current_a < before.current_a)
     is_untouched = (trace.set_point and not seat.state.confirmed) or is_set_to(seat, trace.current_a)
     if was_cut and is_untouched and seat.plugged is not False:
+        set_a = seat.state.current_limit_a
+        if seat.state.confirmed and not trace.current_a and set_a and set_a > seat.wiring.min_a:
+            before = before._replace(current_a=min(set_a, before.current_a), most_a=min(set_a, before.most_a))
         return before._replace(hands_off=False)
     return as_found(seat, "yielded")
 

@@ -112,7 +112,8 @@ class Site:
         habits, on_windows = car.habits if car else bay.habits, self.tariff.kind == "windows"
         stay = None if absent else bay.stay
         senses_plug = bay.wiring.abilities.senses_plug
-        return Situation(self.config, self.supply.has_solar, on_windows, bay.name, stay, car, habits, senses_plug)
+        may_overcount, has_solar = bay.may_overcount and not (car and car.config.max_kw), self.supply.has_solar
+        return Situation(self.config, has_solar, on_windows, bay.name, stay, car, habits, senses_plug, may_overcount)
 
     def seat(self, bay: Bay, cars: list[KnownCar], wishes: Wishes, now: datetime) -> Seat:
         """Of several possible cars, the needier."""

@@ -12,6 +12,8 @@ def copy_database(source: Path, target: Path) -> None:
     """The target appears whole and checked, or not at all."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f"{target.name}.partial")
+    for ending in ("", "-journal", "-wal", "-shm"):  # as a power cut may have left them
+        Path(f"{partial}{ending}").unlink(missing_ok=True)
     try:
         partial.touch(mode=0o600)
         hand_over(partial, source.parent)

@@ -40,6 +40,21 @@ async def in_memory(original: Path | None = None) -> aiosqlite.Connection:
     return connection
 
 
+async def with_legible_documents(damaged: Path | None) -> aiosqlite.Connection:
+    """In memory. Damage to the history must not cost tonight's orders and goals."""
+    connection = await in_memory()
+    with suppress(*FAILURES):
+        rows = await asyncio.to_thread(_documents_in, damaged) if damaged else []
+        await connection.executemany("REPLACE INTO documents VALUES (?, ?)", rows)
+    await connection.commit()
+    return connection
+
+
+def _documents_in(path: Path) -> list[tuple[str, str]]:
+    with read_only(path) as file:
+        return file.execute("SELECT name, json FROM documents").fetchall()
+
+
 async def close(connection: aiosqlite.Connection, *, sparing: Path | None = None) -> None:
     """The last one to close a file moves the log into it. To spare the file that, a reader stays longer."""
     with ExitStack() as stack:

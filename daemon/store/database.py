@@ -11,7 +11,7 @@ from typing import Any
 import aiosqlite
 
 from daemon.domain.errors import NightwattError
-from daemon.store.connections import close, connect, in_memory, prepare_for_writing
+from daemon.store.connections import close, connect, in_memory, prepare_for_writing, with_legible_documents
 from daemon.store.folder import FILE_NAME, claim
 from daemon.store.migrations import format_of, latest_format
 from daemon.store.soundness import FAILURES, cause_of, is_damage, may_pass, remedy_for
@@ -61,7 +61,7 @@ class Database:
             await asyncio.shield(self._writer)
 
     async def abandon(self, error: Exception) -> None:
-        """Leave the file as it is until a restart, and go on with an empty database."""
+        """Leave the file as it is until a restart, and go on in memory, with no history."""
         async with self._changing:
             await self._abandon(error)
 
@@ -149,7 +149,7 @@ class Database:
 
     async def _abandon(self, error: Exception) -> None:
         if self._unusable is None:
-            await self._use(await in_memory())
+            await self._use(await with_legible_documents(self._path))
             self._unusable = (
                 f"The database {self._path} is unusable ({cause_of(error)}) and has been left as it is. "
                 f"Charging goes on, but changes will not survive a restart. {remedy_for(error)}; then restart."

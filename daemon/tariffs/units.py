@@ -31,7 +31,7 @@ class Unit(NamedTuple):
 
 
 def _words(text: str) -> list[str]:
-    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])(?!W[hH])|(?<=[A-Za-z])(?=kWh)", " ", text[:300])  # priceEurMwh
+    text = re.sub(r"(?<=[A-Za-z][a-z])(?=[A-Z])(?!W[hH])|(?<=[A-Za-z])(?=kWh)", " ", text[:300])  # priceEurMwh
     text = re.sub(r"(?<![^\W_])([km])[ _-]wh", r"\1wh", text.strip().lower())
     # Away from a slash, these are more often regions than hundredths.
     regions = "[cp]|gr|ct" if "mwh" in text else "[cp]|gr"

@@ -13,6 +13,8 @@ from devices.home_assistant.session import HomeAssistantError
 from devices.watched import Alarm, Watched
 
 QUIET_S = 10.0
+ROUNDING_A = 3.0  # some meters cut each phase to whole amps
+VOLTAGE_ERROR = 0.1
 # A repeated value sends no event, and only a template can see when it was last reported.
 AGE_TEMPLATE = "{{ (now() - expand(ids) | map(attribute='last_reported') | max).total_seconds() }}"
 
@@ -22,6 +24,8 @@ class EntityMeter(Watched[MeterState]):
         super().__init__(MeterState())
         self.reads_phases = bool(options.currents)
         self._connection, self._options, self._ticker = connection, options, context.ticker
+        self._voltage = context.voltage
+        self._changed_at: dict[str, float] = {}
         self._entities = connection.watch(options.entity_ids(), self._refresh)
         # A fuse rests on the currents, so a lively power sensor must not vouch for frozen ones.
         self._flows = list(options.currents or filter(None, (options.power, options.export)))
@@ -45,12 +49,26 @@ class EntityMeter(Watched[MeterState]):
         currents_a = entities.per_phase_a(options.currents)
         if currents_a and options.invert:
             currents_a = tuple(map(abs, currents_a))  # whether they are signed too is unknown, so assume import
+        self._changed_at |= dict.fromkeys(updated, self._ticker.time())
+        if currents_a and power_kw is not None:
+            currents_a = self._accounting_for(power_kw, currents_a)
         read_at = self.state.read_at
         if (currents_a if options.currents else power_kw) is None:
             read_at = None
         elif not updated.isdisjoint(self._flows):
             read_at = self._ticker.time()
         self._show(MeterState(power_kw, currents_a, entities.measure(options.battery, PERCENT), read_at))
+
+    def _accounting_for(self, power_kw: float, currents_a: tuple[float, ...]) -> tuple[float, ...]:
+        """A steady phase and a frozen sensor look alike, until the total shows current that no phase has."""
+        missing_a = power_kw * 1000 / self._voltage - sum(currents_a)
+        if missing_a < ROUNDING_A + VOLTAGE_ERROR * abs(sum(currents_a)):
+            return currents_a
+        since = self._ticker.time() - QUIET_S
+        steady = (self._changed_at.get(entity, -math.inf) < since for entity in self._options.currents)
+        return tuple(
+            current_a + missing_a * is_steady for current_a, is_steady in zip(currents_a, steady, strict=False)
+        )
 
     def _look_for_life(self) -> None:
         self.start()

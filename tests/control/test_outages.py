@@ -117,3 +117,28 @@ async def test_a_plug_that_is_not_reported_yet_does_not_end_a_long_stay(slow_hom
         await home.start()
         await home.advance(hours=1)
         assert home.status().stay_kwh == kwh > 1
+
+
+async def test_a_fault_that_returns_within_the_hour_and_stays_is_told_again():
+    async with SimulatedHome(HOME + NIGHT + GARAGE + CAR, "2027-01-12T21:00") as home:
+        await home.plug_in(20)
+        await home.call("set_goal", percent=80, by="07:00")
+        counts = []
+        for is_faulted, minutes in (True, 2), (False, 5), (True, 2), (False, 5), (True, 120):
+            home.charger.faulted = is_faulted
+            home.charger.update()
+            await home.advance(minutes=minutes)
+            counts.append(len(told(home, "charger_fault")))
+        assert (counts, told(home, "goal_at_risk")) == ([1, 1, 1, 1, 2], [])
+
+
+async def test_a_car_that_is_unplugged_after_its_reminder_gets_another():
+    async with SimulatedHome(HOME + NIGHT + GARAGE + CAR, "2027-01-12T19:00") as home:
+        await home.call("set_goal", percent=80, by="07:00")
+        await home.run_until("21:05")
+        await home.plug_in(20)
+        await home.unplug()
+        await home.run_until("22:00")
+        assert len(told(home, "not_plugged_in")) == 1
+        await home.run_until("06:00")
+        assert len(told(home, "not_plugged_in")) == 2

@@ -86,6 +86,23 @@ async def test_requests_pass_a_flood_of_reports_and_both_keep_their_order(broker
     assert numbers.index(5400) < numbers.index(5399)
 
 
+async def test_reports_that_have_arrived_outlast_their_connection():
+    async def burst(reader, writer):
+        await reader.read(999)
+        writer.write(b"\x20\x02\x00\x00")
+        await reader.read(999)
+        writer.write(b"\x30\x04\x00\x01a1" * 300)
+        writer.close()
+        server.close()
+
+    async with await asyncio.start_server(burst, "127.0.0.1", port := free_port()) as server:
+        link, heard = MqttLink(MqttConfig(port=port), announce=False), []
+        link.subscribe("a", heard.append)
+        async with link:
+            await until(lambda: heard and not link.connected)
+    assert len(heard) == 300
+
+
 async def test_the_pause_between_tries_does_not_grow_from_one_restart_to_the_next(broker, monkeypatch):
     pauses, sleep = [], asyncio.sleep
 

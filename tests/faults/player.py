@@ -18,7 +18,7 @@ from daemon.control import reminders, replanner
 from daemon.simulation.home import USER, SimulatedHome
 from devices import feed
 from tests.faults.machine import Disk, InPlaceExecutor, Network
-from tests.faults.referee import REACTION_S, Goal, Order, Referee, next_local
+from tests.faults.referee import REACTION_S, UNSAVED_KWH, Goal, Order, Referee, next_local
 from tests.faults.script import HOUR, VOLTAGE, ZONE, Script, local, quarter
 
 IN_MEMORY = Path("/dev/shm")
@@ -305,6 +305,8 @@ class Player(logging.Handler):
         if not clean:
             self.disk.is_cut_off = True
             self.home.link.disconnect()
+            for stall in self.stalls.values():
+                stall.pending_kwh += UNSAVED_KWH * bool(stall.charger.power_kw)
         await self.home.stop()
         self.disk.is_cut_off = False
         if self.disk.is_full or referee.now < self._disk_sound_at:

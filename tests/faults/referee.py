@@ -18,6 +18,7 @@ WARNING_S = 900.0  # and one round of reports
 SPARE_TIME = timedelta(minutes=20)
 LONG_OUTAGE = timedelta(hours=2)
 SLACK_KWH = 0.3
+UNSAVED_KWH = 2.0
 READING_PERCENT = 1.5
 USUAL_KWH = 15.0
 ASSUMED_PERCENT = 20

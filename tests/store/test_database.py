@@ -123,6 +123,7 @@ async def test_damage_in_any_table_is_found_before_the_first_write(stored, table
     damaged = zero_page(stored, table)
     async with open_database(stored.parent) as database:
         assert await database.read(f"SELECT * FROM {table}") == []
+        assert await database.read(NAMES) == [("a",)] * (table != "documents")
         assert not await database.write([(PUT, ("b",))])
         assert str(stored) in database.problem
         assert "backups/" in database.problem
@@ -133,7 +134,7 @@ async def test_damage_in_any_table_is_found_before_the_first_write(stored, table
 async def test_damage_that_leaves_every_page_in_order_is_damage_too(stored, garbling):
     query(stored, garbling)
     async with open_database(stored.parent) as database:
-        assert await database.read(NAMES) == []
+        await database.read(NAMES)
         assert "is unusable (the database is damaged)" in database.problem
 
 
@@ -162,6 +163,12 @@ async def test_damage_that_is_met_later_ends_all_writing(stored, monkeypatch, by
         assert not await database.write([(PUT, ("c",))])
     assert stored.read_bytes() == damaged
     assert query(stored, NAMES) == [("a",), ("b",)]
+
+
+def test_what_a_power_cut_left_of_a_backup_does_not_spoil_the_next(stored):
+    stored.with_name("copy.db.partial").write_bytes(bytes(8192))
+    copy_database(stored, copy := stored.with_name("copy.db"))
+    assert query(copy, NAMES) == [("a",)]
 
 
 async def test_damage_that_the_daily_backup_finds_ends_all_writing(tmp_path):

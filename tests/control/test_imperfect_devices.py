@@ -1,4 +1,4 @@
-"""Chargers that report little or late, or that have a mind of their own."""
+"""Chargers and meters that report little or late, or that have a mind of their own."""
 
 import pytest
 
@@ -8,9 +8,11 @@ from devices.simulated.meters import TasmotaSml
 from devices.simulated.plugs import Tasmota
 from devices.simulated.vehicle import Vehicle
 from devices.simulated.warp import Warp
-from tests.support.homes import CAR, CARPORT, FUSED, GARAGE, HOME, METER, NIGHT, SILENT_CAR, load, offers, told
+from tests.support.homes import CAR, CARPORT, FUSED, GARAGE, HOME, METER, NIGHT, SILENT_CAR, amps, load, offers, told
 
 WARP = GARAGE.replace('"go-e"', '"warp"')
+OPENEVSE = '[chargers.garage]\nprofile = "openevse"\ntopic = "openevse-e5f6"\nmax_current_a = 32\n'
+TOTAL = '[meters.grid]\nprofile = "tasmota-sml"\ntopic = "sml"\n'
 NOON, OFF_PEAK = "2027-01-12T12:00", "2027-01-12T22:00"
 
 
@@ -109,6 +111,17 @@ async def test_a_charger_without_its_optional_meter_is_taken_to_give_what_it_off
         assert home.charger.energy_kwh == pytest.approx(5, abs=0.1)
 
 
+@pytest.mark.parametrize("max_kw", ["", "max_kw = 3.68\n"])
+async def test_nor_does_it_leave_a_car_on_one_phase_short(monkeypatch, max_kw):
+    monkeypatch.setitem(CHARGERS, "warp", MeterlessWarp)
+    async with SimulatedHome(HOME + NIGHT + WARP + SILENT_CAR + max_kw, NOON) as home:
+        home.vehicle.phases = 1
+        await home.plug_in(10)
+        await home.call("set_goal", energy_kwh=20, by="07:00")
+        await home.run_until("07:00")
+        assert 19.9 < home.charger.energy_kwh < (20.1 if max_kw else 37)
+
+
 @pytest.mark.parametrize("line", ["", 'line = "L1"\n'])
 @pytest.mark.parametrize("phases", [1, 3])
 async def test_a_car_charges_steadily_where_the_charger_reports_no_currents(phases, line):
@@ -123,14 +136,18 @@ async def test_a_car_charges_steadily_where_the_charger_reports_no_currents(phas
         assert (home.charger.switches, highest_a(home)) == (1, 25)
 
 
-async def test_a_weak_draw_on_three_phases_that_passes_for_one_still_gives_way():
-    async with SimulatedHome(FUSED + WARP + 'line = "L1"\n' + METER, OFF_PEAK, report_every_s=10) as home:
+@pytest.mark.parametrize("line", ["", 'line = "L1"\n'])
+@pytest.mark.parametrize(("max_kw", "house_a"), [(7, 28), (5, 29), (3, 33)])
+async def test_a_weak_draw_on_three_phases_gives_way_at_once(line, max_kw, house_a):
+    config = HOME + "fuse_a = 35\n" + NIGHT + WARP + "max_current_a = 32\n" + line + METER
+    async with SimulatedHome(config, OFF_PEAK, report_every_s=10) as home:
         await home.advance(70)
-        home.charger.plug(Vehicle(percent=10, max_kw=3))
+        home.charger.plug(Vehicle(percent=10, max_kw=max_kw))
         await home.advance(minutes=5)
-        await load(home, 23, 1, 1)
-        await home.advance(30)
-        assert highest_a(home) == 23
+        await load(home, house_a, 1, 1)
+        for _ in range(60):
+            assert highest_a(home) <= 35
+            await home.advance(5)
 
 
 @pytest.mark.parametrize("second", [0, 57])
@@ -155,10 +172,23 @@ async def test_nor_is_one_whose_power_comes_minutes_after_its_status(monkeypatch
         assert (home.charger.switches, offers(home)) == (1, [16])
 
 
+@pytest.mark.parametrize(("phases", "oven_a", "offer_a"), [(3, 0, 16), (1, 20, 0)])
+async def test_behind_a_total_only_the_whole_offer_passes_for_such_a_car(monkeypatch, phases, oven_a, offer_a):
+    monkeypatch.setitem(CHARGERS, "warp", SlowWarp)
+    async with SimulatedHome(FUSED + WARP + TOTAL, OFF_PEAK, report_every_s=5) as home:
+        TasmotaSml(home.outside, home.clock, home.grid_kw, "sml")
+        home.house_kw = amps(2, 0, 0)
+        await home.advance(70)
+        home.charger.plug(Vehicle(percent=10, phases=phases))
+        await home.advance(10)
+        home.house_kw = amps(2 + oven_a, 0, 0)
+        await home.advance(20)
+        assert offers(home) == [offer_a]
+
+
 @pytest.mark.parametrize(("override", "house_a"), [({}, 35), ({"charge_current": 32}, 20)])
 async def test_the_fuse_outranks_the_button_of_an_openevse(override, house_a):
-    charger = '[chargers.garage]\nprofile = "openevse"\ntopic = "openevse-e5f6"\nmax_current_a = 32\n'
-    async with SimulatedHome(HOME + "fuse_a = 40\n" + NIGHT + charger + METER, NOON, report_every_s=30) as home:
+    async with SimulatedHome(HOME + "fuse_a = 40\n" + NIGHT + OPENEVSE + METER, NOON, report_every_s=30) as home:
         await home.advance(70)
         await home.plug_in(10)
         home.charger.override = {"state": "active", **override}
@@ -168,6 +198,20 @@ async def test_the_fuse_outranks_the_button_of_an_openevse(override, house_a):
         await load(home, house_a, 0, 0)
         await home.advance(7)
         assert highest_a(home) <= 40
+        await load(home, 1, 0, 0)
+        await home.advance(minutes=5)
+        assert offers(home) == [32]
+
+
+async def test_a_passing_fault_does_not_undo_the_owners_stop():
+    async with SimulatedHome(HOME + NIGHT + OPENEVSE, OFF_PEAK, report_every_s=30) as home:
+        await home.plug_in(10)
+        home.charger.override = {"state": "disabled"}
+        for is_faulted in False, True, False:
+            home.charger.faulted = is_faulted
+            home.charger.update()
+            await home.advance(60)
+        assert (home.status().rule, offers(home)) == ("yielded", [0])
 
 
 async def test_an_overload_that_no_command_ends_is_an_urgent_alert():
@@ -221,8 +265,22 @@ async def test_a_lost_meters_last_load_counts_for_half_an_hour():
         assert offers(home) == [6, 6]
 
 
+async def test_a_lost_main_meter_does_not_hide_a_live_one_below_it():
+    annex = '[circuits.annex]\nfuse_a = 25\nmeter = "annex"\n[meters.annex]\nprofile = "tasmota-sml"\ntopic = "sml"\n'
+    async with SimulatedHome(FUSED + GARAGE + METER + annex, OFF_PEAK) as home:
+        TasmotaSml(home.outside, home.clock, lambda: home.house_kw, "sml")
+        await home.plug_in(10)
+        await home.advance(minutes=3)
+        home.meters["grid"].silent = True
+        await home.advance(minutes=2)
+        assert offers(home) == [6]
+        home.house_kw = amps(24, 0, 0)
+        await home.advance(10)
+        assert offers(home) == [0]
+
+
 async def test_panels_behind_a_total_need_their_own_meter():
-    config = FUSED + GARAGE + '[meters.grid]\nprofile = "tasmota-sml"\ntopic = "sml"\n[solar]\n'
+    config = FUSED + GARAGE + TOTAL + "[solar]\n"
     with pytest.raises(NightwattError, match="gives only a total"):
         await SimulatedHome(config, NOON).start()
     async with SimulatedHome(config + '[meters.solar]\nprofile = "tasmota-sml"\ntopic = "pv"\n', NOON) as home:
