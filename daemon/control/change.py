@@ -21,6 +21,11 @@ class Change:
     takes_charge: bool = False  # the user's word ends a yielding to others
     warnings: tuple[str, ...] = ()
     proposal: str = ""  # the same as a question, for an approval
+    replaced: tuple[tuple[Owner, Goal, datetime], ...] = ()  # the goals that give way to `goal`, if only on some days
+
+    @property
+    def moment(self) -> datetime | None:
+        return self.goal[2] if self.goal else self.until
 
 
 class Editor:

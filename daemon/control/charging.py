@@ -50,7 +50,12 @@ class Guard(Protocol):
     @property
     def guarded(self) -> bool: ...
 
-    def declare_risk(self, risk: str | None) -> None: ...
+    @property
+    def moment(self) -> datetime | None: ...
+
+    def covers(self, moment: datetime | None) -> bool: ...
+
+    def declare_risk(self, risk: str | None, moment: datetime | None = None) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,7 +191,8 @@ class Charging:
         site, saved = self._site, True
         if change.wishes:
             if guard.guarded:
-                guard.declare_risk(risk_of(site, change, self._controller.replanner.forecasts))
+                guard.declare_risk(risk_of(site, change, self._controller.replanner.forecasts), change.moment)
+            self._check_it_is_what_was_approved(change, guard)
             for owner, wish in change.wishes.items():
                 site.set_wish(owner, wish)
             if change.takes_charge and change.charger:
@@ -220,6 +226,16 @@ class Charging:
             site.documents.put("signal", signal)
             self._controller.replan()
 
+    def _check_it_is_what_was_approved(self, change: Change, guard: Guard) -> None:
+        """A time of day, or a default such as the next departure, can come to mean another day while a call waits."""
+        if guard.moment is None:
+            return
+        has_passed = guard.moment <= self._site.clock.now()
+        if has_passed or not guard.covers(change.moment):
+            trouble = "has passed" if has_passed else "no longer applies"
+            message = f"That was about {self._site.when(guard.moment)}, which {trouble}, so I have changed nothing."
+            raise NightwattError(message, code="conflict")
+
     def _concerned_by(self, change: Change) -> Collection[str]:
         bays = self._site.bays
         if change.charger and change.wishes.keys() == {bays[change.charger].owner}:
@@ -249,7 +265,8 @@ class Charging:
             warnings += [concern.message for concern in concerns_of(site, seat, trace, runs)]
         message = " ".join(filter(None, (*sentences, *warnings, "" if saved else NOT_SAVED)))
         goal = change.goal and goal_view(site, *change.goal)
-        return Outcome(message, bool(change.wishes), saved, change.until, start, goal, tuple(warnings))
+        replaced = tuple(goal_view(site, *entry) for entry in change.replaced)
+        return Outcome(message, bool(change.wishes), saved, change.until, start, goal, tuple(warnings), replaced)
 
     def _problems(self) -> dict[str, str | None]:
         site, unreadable = self._site, self._site.documents.unreadable

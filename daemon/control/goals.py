@@ -42,7 +42,12 @@ class GoalEdits(Editor):
         message, proposal = f"Goal set: {terms}.", f"Set a goal of {terms}?"
         warnings = (f"The car {owner.name} is not on a charger.",) * (charger is None)
         wishes = {**wishes, owner: wish}
-        return Change(message, wishes, charger, goal=(owner, goal, by), warnings=warnings, proposal=proposal)
+        replaced = tuple(
+            (own, old, due) for own, old, due in all_goals(site) if own in wishes and old not in wishes[own].goals
+        )
+        return Change(
+            message, wishes, charger, goal=(owner, goal, by), warnings=warnings, proposal=proposal, replaced=replaced
+        )
 
     def clear_goal(self, owner: Owner | None, goal_id: int | None) -> Change:
         site = self._site

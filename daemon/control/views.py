@@ -101,6 +101,7 @@ class Outcome:
     next_start: datetime | None = None
     goal: GoalView | None = None  # the goal that was set, skipped or cleared
     warnings: tuple[str, ...] = ()  # a goal that is endangered, needs peak power or cannot be met
+    replaced: tuple[GoalView, ...] = ()  # the goals that gave way to a new one, as they were
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,8 @@ from datetime import datetime, timedelta
 from daemon.domain.clock import Clock
 from daemon.domain.errors import NightwattError
 from daemon.domain.events import Signal
-from daemon.kernel.calls import Call
+from daemon.kernel.calls import APPROVAL_LIFETIME_S, Call
 
-LIFETIME_S = 1800
 MOST_PENDING = 20
 
 
@@ -35,12 +34,13 @@ class Approvals:
         return [approval for approval, _ in self._waiting.values()]
 
     def ask(self, call: Call, question: str) -> Approval:
-        if same := next((approval for approval in self.pending if approval.call == call), None):
+        if same := next((each for each in self.pending if each.call == call and each.call.covers(call.moment)), None):
             return same
         if len(self._waiting) >= MOST_PENDING:
             raise NightwattError("Too many requests are already waiting for approval.", code="rate_limited")
-        approval = Approval(secrets.token_hex(8), call, question, self._clock.now() + timedelta(seconds=LIFETIME_S))
-        self._waiting[approval.id] = approval, self._clock.time() + LIFETIME_S
+        expires = self._clock.now() + timedelta(seconds=APPROVAL_LIFETIME_S)
+        approval = Approval(secrets.token_hex(8), call, question, expires)
+        self._waiting[approval.id] = approval, self._clock.time() + APPROVAL_LIFETIME_S
         self.asked.emit(approval)
         return approval
 

@@ -97,7 +97,8 @@ class Kernel:
         try:
             return await proceed()
         except RiskError as risk:
-            approval = self.approvals.ask(replace(call, arguments=copy.deepcopy(call.arguments)), str(risk))
+            asked = replace(call, arguments=copy.deepcopy(call.arguments), moment=risk.moment)
+            approval = self.approvals.ask(asked, str(risk))
             raise NightwattError(
                 f"Nothing has been done yet. {risk} This needs the user's approval.",
                 code="approval_required",
