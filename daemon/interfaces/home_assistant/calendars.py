@@ -94,9 +94,10 @@ class Calendars:
     async def _set(self, car: str | None, need: Need) -> Any:
         """Answer with the goal, if the need calls for one yet."""
         call, by = self._core.kernel.call, self._free_moment(need.by).isoformat()
-        if need.percent is None:
-            trip = {"car": car, "distance_km": need.distance_km, "leaving": by}
-            estimate = await call("trips.estimate", trip, CALLER)
+        trip = {"car": car, "distance_km": need.distance_km, "leaving": by}
+        estimate = need.distance_km and await call("trips.estimate", trip, CALLER)
+        # Whichever needs more counts. With no car configured, only the distance can be used.
+        if estimate and (estimate["goal_percent"] or 100) >= (need.percent or 0):
             if not self._calls_for_goal(car, need.by, estimate["goal_percent"], estimate["energy_kwh"]):
                 return None
             result = await call("trips.plan", trip, CALLER)

@@ -1,4 +1,4 @@
-"""What a calendar event asks of the battery. Only a number is taken from its text; the words go no further."""
+"""What a calendar event asks of the battery. Only numbers are taken from its text; the words go no further."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ MOST_CHARS = 2000
 LONGEST_KM = 10_000
 _DISTANCE = re.compile(
     r"(?:\b(?P<times>2)\s?[x\u00d7]\s?|(?<![\w.,/=]))(?!0\d)"
-    r"(?P<number>[1-9][.,'\u2019\u202f\u00a0]\d{3}|\d{1,5}(?:[.,]\d{1,2})?)"
+    r"(?P<number>[1-9][.,' \u2019\u2009\u202f\u00a0]\d{3}|\d{1,5}(?:[.,]\d{1,2})?)"
     r"[\s-]?(?P<unit>km|kilomet(?:er|re)s?|mi|miles?|meilen)\b(?!\s?(?:/|per hour|pro stunde))"
 )
 _BOTH_WAYS = re.compile(r"\b(?:each way|per leg|je strecke|pro strecke)\b")
@@ -40,18 +40,17 @@ class Need:
 
 
 def need_of(event: Mapping[str, object], calendar: CalendarConfig, zone: ZoneInfo) -> Need | None:
-    """A level outranks a distance. Of several, the highest counts, since too little is the worse mistake."""
+    """Of several levels or distances, the highest counts, since too little is the worse mistake."""
     text = "\n".join(str(event.get(key) or "")[:MOST_CHARS] for key in ("summary", "description")).lower()
     text = re.sub(r"<[^<>]{1,200}>", "\n", text)  # some calendars keep descriptions as HTML
     try:
         by = _ready_by(str(event.get("start")), calendar, zone)
     except ValueError:
         return None
-    if levels := [level for pattern in _LEVELS for found in pattern.findall(text) if 0 < (level := int(found)) <= 100]:
-        return Need(by, percent=max(levels))
+    levels = [level for pattern in _LEVELS for found in pattern.findall(text) if 0 < (level := int(found)) <= 100]
     legs = 2 if _BOTH_WAYS.search(text) else 1
     distances = [km for found in _DISTANCE.finditer(text) if 0 < (km := _km(found, legs)) <= LONGEST_KM]
-    return Need(by, distance_km=max(distances)) if distances else None
+    return Need(by, max(levels, default=None), max(distances, default=None)) if levels or distances else None
 
 
 def _ready_by(start: str, calendar: CalendarConfig, zone: ZoneInfo) -> datetime:

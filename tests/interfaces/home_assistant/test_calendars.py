@@ -111,3 +111,13 @@ async def test_with_two_cars_it_says_once_that_it_needs_to_know_which(diary, has
         assert goals(home) == []
     [news] = hass.news
     assert "Which car" in news["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "percent"),
+    [("Munich 200 km, arrive with 15% battery", 70), ("Ski 200 km\nDeposit paid (20%)", 70), ("200 km (90%)", 90)],
+)
+async def test_of_a_distance_and_a_level_the_greater_need_counts(diary, text, percent):
+    async with diary.home() as home:
+        await diary.holds((SATURDAY, text))
+        assert goals(home) == [(percent, "Sat 08:00")]

@@ -23,6 +23,8 @@ def need(summary, description="", start="2027-01-16T08:00:00+01:00", **settings)
         ("Oma 85,5 km", 85.5),
         ("Rome 1.200 km", 1200),
         ("Rome 1,200 km", 1200),
+        ("Rome 1 200 km", 1200),
+        ("A7 200 km", 200),
         ("a 100-mile drive", 160.9),
         ("Office 45 km each way", 90),
         ("Office 2x45 km", 90),
@@ -34,7 +36,7 @@ def test_distances(text, km):
     assert need(text).distance_km == need("Trip", f"<p>{text}</p>").distance_km == km
 
 
-@pytest.mark.parametrize("text", ["90%", "Trip (90 %)", "Charge to 90%", "Akku: 90 %", "90% battery", "300 km\n90%"])
+@pytest.mark.parametrize("text", ["90%", "Trip (90 %)", "Charge to 90%", "Akku: 90 %", "90% battery"])
 def test_levels(text):
     assert (need(text).percent, need(text).distance_km) == (90, None)
 
