@@ -1,6 +1,7 @@
 """How much to charge, and at what price."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from daemon.agent.sentences.request import Request, UnclearError
@@ -37,7 +38,7 @@ async def car_of(request: Request, turn: Turn) -> dict[str, Any] | None:
 
 async def amount_of(request: Request, turn: Turn) -> dict[str, float]:
     """As `percent` or `energy_kwh`; empty if none was said."""
-    added = request.accept("add")
+    added = request.accept("add", "more")
     if (kwh := request.take("kwh")) is not None:
         return {"energy_kwh": kwh}
     if (km := km_of(request, turn)) is not None:
@@ -57,6 +58,21 @@ async def amount_of(request: Request, turn: Turn) -> dict[str, float]:
             raise turn.missing("level_unknown")
         percent = min(round(level + percent), 100)
     return {"percent": percent}
+
+
+async def raised(goal: Mapping[str, Any], request: Request, turn: Turn) -> dict[str, float]:
+    """The goal's amount with the request's on top, in the goal's unit."""
+    request.accept("add", "more")
+    percent = request.take("percent")
+    kwh = (await amount_of(request, turn))["energy_kwh"] if percent is None else None
+    if (percent is None) != (goal["percent"] is None):
+        if (car := await car_of(request, turn)) is None:
+            raise UnclearError
+        per_percent = car["capacity_kwh"] / 100
+        percent, kwh = (math.ceil(round(kwh / per_percent, 6)), None) if kwh else (None, (percent or 0) * per_percent)
+    if goal["percent"] is None:
+        return {"energy_kwh": round(goal["energy_kwh"] + kwh, 1)}
+    return {"percent": min(goal["percent"] + percent, 100)}
 
 
 async def price_of(request: Request, turn: Turn) -> float | None:

@@ -23,9 +23,16 @@ def is_question(request: Request) -> bool:
 
 def requests_in(phrases: Iterable[Sequence[tuple[str, Any]]]) -> list[Request]:
     requests: list[Request] = []
+    further: list[tuple[Request, Request]] = []  # a request, and another car or charger that it is for
     for clause in _clauses(phrases):
-        if not requests or not _join(requests[-1], clause):
+        if requests and (target := _further_target(requests[-1], clause.request)):
+            further.append((requests[-1], target))
+        elif not requests or not _join(requests[-1], clause):
             requests.append(clause.request)
+    for request, target in reversed(further):
+        twin = request.without(*TARGET)
+        twin.absorb(target)
+        requests.insert([id(each) for each in requests].index(id(request)) + 1, twin)
     if len(requests) > 1:
         _check_together(requests)
     return requests
@@ -57,10 +64,26 @@ def _begins_clause(current: Request, phrase: Request) -> bool:
     return bool(current.intent and phrase.intent)
 
 
+def _is_only_a_name(request: Request) -> bool:
+    return not request.intent and request.has_only(*TARGET)
+
+
+def _further_target(earlier: Request, later: Request) -> Request | None:
+    """In "the van and the family 80 % by 7", wherever the names stand, the rest holds for both."""
+    lacks_details = earlier.intent in _AIMS and earlier.has_only(*TARGET) and not later.intent
+    is_a_list = lacks_details or any(map(_is_only_a_name, (earlier, later)))
+    if not (is_a_list and earlier.has(*TARGET) and later.has(*TARGET) and earlier.contradicts(later)):
+        return None
+    if "set_car" in (earlier.intent, later.intent) or later.has("correction"):
+        raise UnclearError
+    earlier.absorb(later.without(*TARGET))
+    return Request(None, {name: later.slots[name] for name in TARGET if later.has(name)})
+
+
 def _join(earlier: Request, clause: _Clause) -> bool:
     """Add a clause to the request before it, if that is where it belongs."""
     later = clause.request
-    if any(not each.intent and each.has_only(*TARGET) for each in (earlier, later)):
+    if any(map(_is_only_a_name, (earlier, later))):
         if earlier.contradicts(later) and earlier.intent:
             later.absorb(earlier.without(*TARGET))
             return False

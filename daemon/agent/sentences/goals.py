@@ -3,18 +3,34 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from daemon.agent.sentences.amounts import amount_of, km_of
-from daemon.agent.sentences.moments import day_of, moment_of, readings_of_time, repeat_of, time_of_day
-from daemon.agent.sentences.request import AMOUNT, DAY, REPEAT, SPAN, TIME, TIME_OF_DAY, Request, Step, UnclearError
-from daemon.agent.sentences.turn import Turn, iso
+from daemon.agent.sentences.amounts import amount_of, km_of, raised
+from daemon.agent.sentences.deadlines import deadline_of
+from daemon.agent.sentences.moments import day_of, readings_of_time, repeat_of
+from daemon.agent.sentences.request import (
+    AMOUNT,
+    DAY,
+    REPEAT,
+    SPAN,
+    TARGET,
+    TIME,
+    TIME_OF_DAY,
+    Request,
+    Step,
+    UnclearError,
+)
+from daemon.agent.sentences.turn import Turn, iso, owner_of
 from daemon.domain.times import parse_days
 
 Goal = dict[str, Any]
 _DEPARTURE_HOURS = range(5, 11)
+_DAY = timedelta(days=1)
 
 
 async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) -> list[Step]:
     _check_the_wording(request, turn, told_to_charge)
+    may_be_start = told_to_charge and request.has("at") and not request.has("by", "until", "leaving", "ready")
+    if not may_be_start and (old := await _goal_to_add_to(request, turn)):
+        return await _added_to(old, request, turn)
     old = await _goal_to_build_on(request, turn)
     amount = await amount_of(request, turn)
     if not amount and old:
@@ -25,16 +41,15 @@ async def goal(request: Request, turn: Turn, *, told_to_charge: bool = False) ->
     repeat = repeat_of(request)
     if old and amends and not repeat and not request.has(*DAY, *SPAN):
         repeat = old["repeat"]
-    by = _deadline(request, turn, repeat, _due(old, turn) if old and amends else None)
+    by = deadline_of(request, turn, repeat, _due(old, turn) if old and amends else None)
     if not amount:
         request.check_all_used()
         raise turn.missing("which_level")
-    may_be_start = told_to_charge and request.has("at") and not request.has("by", "until", "leaving", "ready")
     if may_be_start and by and (request.has(*SPAN) or by.hour not in _DEPARTURE_HOURS):
         request.doubt()  # "charge at 22:00" names the start, not the end
     replaces = old["id"] if old and _is_replaced(old, request, repeat, by) else None
-    if old and amends and not request.has("car", "charger", "all") and len(turn.chargers) > 1:
-        request.add([("car", old["car"]) if old["car"] else ("charger", old["charger"])])
+    if old and amends:
+        _aim_at_its_owner(old, request, turn)
     when = f"{by:%H:%M}" if repeat and by else by
     return turn.steps(request, "set_goal", **amount, by=when, repeat=repeat, replaces=replaces)
 
@@ -56,13 +71,26 @@ def trip_arguments(request: Request, turn: Turn) -> dict[str, Any]:
         request.accept(*TIME, "car")
         request.check_all_used()
         raise turn.missing("how_far")
+    if request.intent != "trip" and not request.has("hour", "clock") and _is_vague(request):
+        request.accept(*TIME)  # an estimate needs no hour
+        leaving = None
+    else:
+        leaving = deadline_of(request, turn)
     arguments = {
         "distance_km": km,
-        "leaving": iso(_deadline(request, turn, None, None)),
+        "leaving": iso(leaving),
         "round_trip": request.take("round_trip"),
         "car": request.take("car"),
     }
     return {name: value for name, value in arguments.items() if value is not None}
+
+
+def _is_vague(request: Request) -> bool:
+    return bool(request.peek("days_ahead") == 0 or request.peek("part") == "night")
+
+
+async def undo(request: Request, turn: Turn) -> list[Step]:
+    return [Step(**step) for step in request.take_all("undo_steps")]
 
 
 async def clear_goal(request: Request, turn: Turn) -> list[Step]:
@@ -100,8 +128,6 @@ def _skipped(goals: list[Goal], request: Request, turn: Turn) -> list[Step]:
 
 def _described(request: Request, turn: Turn, goals: list[Goal]) -> list[Goal]:
     request.accept("for", "by", "at", "part", "now", "at_level")
-    if (undone := request.take("undone_goal")) is not None:
-        goals = [each for each in goals if each["id"] == undone]
     if (percent := request.take("percent")) is not None:
         goals = [each for each in goals if each["percent"] == percent]
     if times := readings_of_time(request):
@@ -109,7 +135,7 @@ def _described(request: Request, turn: Turn, goals: list[Goal]) -> list[Goal]:
     if repeat := repeat_of(request):
         return [each for each in goals if each["repeat"] and parse_days(each["repeat"]) <= parse_days(repeat)]
     if request.peek("part") == "night" and request.take("days_ahead") == 0:
-        return [each for each in goals if _due(each, turn) - turn.now < timedelta(days=1)]
+        return [each for each in goals if _due(each, turn) - turn.now < _DAY]
     if request.has(*DAY):
         day = day_of(request, turn.now)
         return [
@@ -132,8 +158,10 @@ def _check_the_wording(request: Request, turn: Turn, told_to_charge: bool) -> No
         request.accept("glue")  # with both a level and a time, small words cannot change the sense
     if request.has("want") or not told_to_charge:
         request.accept("at_level")
-    is_relative = request.has("add") and request.has("percent") and request.has("change", "goal_id")
-    if is_relative or (request.has(*SPAN) and not request.has("at", "by")):
+    is_relative = request.has("add") and request.has("percent") and request.has("change", "correction")
+    if (is_relative and (request.has("change") or not request.has("more"))) or (
+        request.has(*SPAN) and not request.has("at", "by")
+    ):
         raise UnclearError  # "10 % more" or "an hour later" than what?
     if request.accept("always") and not request.has(*REPEAT):
         if not request.has(*TIME):
@@ -174,28 +202,44 @@ async def _goal_to_build_on(request: Request, turn: Turn) -> Goal | None:
     return next(iter(goals), None)
 
 
-def _deadline(request: Request, turn: Turn, repeat: str | None, old: datetime | None) -> datetime | None:
-    usual = old.time() if old else turn.departure
-    if repeat:
-        at = time_of_day(request, turn.now, "morning") or usual
-        return datetime.combine(turn.now.date(), at, turn.now.tzinfo)
-    if old and not request.has(*DAY, *SPAN):
-        if not (times := readings_of_time(request)):
-            request.accept("part")
-            return old
-        days = old.date(), old.date() - timedelta(days=1)
-        near = (datetime.combine(day, at, old.tzinfo) for day in days for at in times)
-        return min((each for each in near if each > turn.now), key=lambda each: abs(each - old), default=None)
-    vague_today = request.peek("days_ahead") == 0 and not request.has("hour", "clock")
-    if vague_today and request.peek("part") in ("night", "evening", None) and not request.has("by", "leaving"):
-        request.accept("days_ahead", "part")
+async def _goal_to_add_to(request: Request, turn: Turn) -> Goal | None:
+    """The goal that a request for more is about, and would otherwise overwrite with less."""
+    if not request.has("more") and (not request.has("add") or request.has("correction", "change")):
         return None
-    if vague_today and request.peek("part") in ("night", None):
-        raise turn.missing("which_time")
-    by = moment_of(request, turn.now, "morning", usual)
-    if by and by <= turn.now:
-        raise turn.missing("time_has_passed")
-    return by
+    if request.has("all", "change") or repeat_of(request.without()):
+        if request.has("more"):
+            request.doubt()  # more than which goal?
+        return None
+    goals = await turn.goals(request)
+    meant = [each for each in goals if each["id"] == request.peek("goal_id")]
+    if request.has(*TIME):
+        by = deadline_of(request.without(), turn)
+    elif meant:
+        return meant[0]
+    else:
+        by = None
+    goals = [each for each in goals if not each["repeat"]]
+    goals = [each for each in goals if (_due(each, turn) == by if by else _due(each, turn) - turn.now <= _DAY)]
+    if len(cars := sorted({each["car"] for each in goals if each["car"]})) > 1:
+        raise turn.missing("which_car", names=", ".join(cars))
+    return next(iter(goals), None)
+
+
+async def _added_to(old: Goal, request: Request, turn: Turn) -> list[Step]:
+    request.accept(*TIME, "glue")
+    _aim_at_its_owner(old, request, turn)
+    amount = {} if request.has("more") else await amount_of(request, turn)
+    if not any(old[name] is not None and value >= old[name] for name, value in amount.items()):
+        if amount:
+            request.doubt()  # "add 10 kWh" may be meant instead of the goal
+        amount = await raised(old, request, turn)
+    when = f"{_due(old, turn):%H:%M}" if old["repeat"] else _due(old, turn)
+    return turn.steps(request, "set_goal", **amount, by=when, repeat=old["repeat"], replaces=old["id"])
+
+
+def _aim_at_its_owner(old: Goal, request: Request, turn: Turn) -> None:
+    if not request.has(*TARGET) and len(turn.chargers) > 1:
+        request.add(owner_of(old).items())
 
 
 def _is_replaced(old: Goal, request: Request, repeat: str | None, by: datetime | None) -> bool:

@@ -13,8 +13,8 @@ Handler = Callable[[Request, Turn], Awaitable[list[Step]]]
 
 async def _implied(request: Request, turn: Turn) -> list[Step]:
     """A sentence with no verb of ours: "80 % by 7", "I need it charged now"."""
-    is_wish = request.has("want", "aim", "add", "leaving", "correction", "also")
-    if request.has("now") and request.has("want", "aim", "add") and request.has(*AMOUNT, "ready"):
+    is_wish = request.has("want", "aim", "add", "more", "leaving", "correction", "also")
+    if request.has("now") and request.has("want", "aim", "add", "more") and request.has(*AMOUNT, "ready"):
         return await orders.charge(request, turn)
     if request.has(*AMOUNT) and not is_wish and not request.has(*TIME):
         if not request.has_only(*AMOUNT, "car", "charger", "at_level") or request.has("number", "price", "cents"):
@@ -39,6 +39,7 @@ _HANDLERS: dict[str | None, Handler] = {
     "goal": goals.goal,
     "clear_goal": goals.clear_goal,
     "trip": goals.trip,
+    "undo": goals.undo,
     "limit": limits.limit,
     **{name: handler for name, handler in vars(questions).items() if name.startswith("ask_")},
 }

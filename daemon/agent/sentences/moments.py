@@ -55,6 +55,9 @@ def _is_after_midnight(request: Request, hour: int) -> bool:
     """The hour in "by 7 tonight" is 19:00, but "tonight, 80 % by 7" and "every night by 7" end in the morning."""
     if hour % 12 <= _LAST_SMALL_HOUR or hour > _LAST_EARLY_HOUR:
         return hour % 12 <= _LAST_SMALL_HOUR
+    is_another_day = request.has(*DAY) and request.peek("days_ahead") != 0
+    if is_another_day and request.intent not in ("charge", "start") and not request.has("overnight", "every", "repeat"):
+        return False  # "leaving Friday night at 8"
     if request.has("overnight", "literal", "every", "repeat"):
         return True
     names = list(request.slots)
@@ -84,7 +87,8 @@ def moment_of(request: Request, now: datetime, leaning: Leaning, usual: time) ->
     """`usual` is the time of a day that is named without one."""
     if (span := span_of(request)) is not None:
         if span < _DAY or not request.has(*TIME_OF_DAY):
-            return _after(now, span)
+            end = request.peek("extends")
+            return _after(max(now, datetime.fromisoformat(end).astimezone(now.tzinfo)) if end else now, span)
         return datetime.combine(now.date() + span, time_of_day(request, now, "morning") or usual, now.tzinfo)
     if not request.has(*DAY, *TIME_OF_DAY):
         return None

@@ -20,6 +20,8 @@ from daemon.agent.sentences.request import (
 )
 from daemon.agent.sentences.turn import Turn, iso, target_of
 
+_MOST_ON_TOP = 50  # percent
+
 
 async def charge(request: Request, turn: Turn) -> list[Step]:
     if rule := await standing_rule(request, turn):
@@ -27,8 +29,19 @@ async def charge(request: Request, turn: Turn) -> list[Step]:
     if request.accept("fill") and not request.has(*AMOUNT):
         request.add([("percent", 100)])
     if _is_a_goal(request):
+        if await _may_be_on_top(request, turn):
+            request.add([("add", True)])
+            request.doubt()
         return await goal(request, turn, told_to_charge=True)
     return await _start(request, turn)
+
+
+async def _may_be_on_top(request: Request, turn: Turn) -> bool:
+    """With 45 % in the battery, "charge 20 %" is hardly a goal of 20 %."""
+    percent = request.peek("percent")
+    if percent is None or percent > _MOST_ON_TOP or request.has("aim", "until", "add", "more", "all", *REPEAT, *DAY):
+        return False
+    return bool(percent <= ((await turn.status(request))["battery_percent"] or 0))
 
 
 def _is_a_goal(request: Request) -> bool:
@@ -69,6 +82,10 @@ async def _start(request: Request, turn: Turn) -> list[Step]:
     elif request.conditions:
         request.accept("only")
     until = _end(request, turn)
+    if until and request.has("longer") and not request.has("extends", "all"):
+        order = (await turn.status(request))["order"]
+        if order and order["kind"] == "start" and datetime.fromisoformat(order["until"]) > until:
+            request.doubt()  # "one more hour" would end it sooner
     amount = await amount_of(request, turn)
     return turn.steps(request, "start", only_if_off_peak=off_peak_only or None, until=until, **amount)
 

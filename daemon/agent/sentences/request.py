@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-AMOUNT = ("percent", "kwh", "km", "miles", "distance", "number", "price", "cents", "add", "minus")
+AMOUNT = ("percent", "kwh", "km", "miles", "distance", "number", "price", "cents", "add", "more", "minus")
 TIME_OF_DAY = ("clock", "hour", "minute", "minutes_to", "half", "part", "literal")
 DAY = ("days_ahead", "weekday", "last_weekday", "next", "next_week", "date", "day", "month", "year")
 SPAN = ("span_minutes", "span_hours", "span_days", "span_weeks")
@@ -29,7 +29,11 @@ MANNER = (
     "place",
     "overnight",
     "until_day",
+    "day_named",
+    "longer",
+    "extends",
 )
+BUILDS_ON = ("goal_id", "correction", "also", "day_named")  # how a follow-up relates to the goal before it
 LISTS = ("weekday", "repeat", "except")
 
 

@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 
 from daemon.agent.sentences.answers import yes_or_no
 from daemon.agent.sentences.clauses import is_question, requests_in
-from daemon.agent.sentences.follow_ups import continued
+from daemon.agent.sentences.follow_ups import continued, to_remember
 from daemon.agent.sentences.meaning import steps_for
-from daemon.agent.sentences.request import MissingError, Request, Step, UnclearError
+from daemon.agent.sentences.request import BUILDS_ON, MissingError, Request, Step, UnclearError
 from daemon.agent.sentences.results import Teller
 from daemon.agent.sentences.turn import Turn
 from daemon.control.views import CarView
@@ -133,6 +133,8 @@ class Sentences:
             except MissingError as missing:
                 can_go_on = request is requests[-1]
                 saved |= {"open": True, "doubt": in_doubt or any(each.has("doubt") for each in requests)}
+                if request.has("goal_id"):
+                    saved["builds_on"] = {name: request.slots[name] for name in BUILDS_ON if request.has(name)}
                 return self._reply(turn, str(missing), saved if can_go_on else {}, understood=False)
             except NightwattError as error:
                 return self._reply(turn, self._problem(turn, error), {}, understood=False)
@@ -180,7 +182,7 @@ class Sentences:
             text = await _told(turn, teller, step, result)
             name = step.arguments.get("charger") if len(steps) > 1 and len(turn.chargers) > 1 else None
             said.append(f"{name}: {text}" if name else text)
-            saved = saved | _to_remember(step, result)
+            saved = saved | to_remember(step, result, saved)
         return self._reply(turn, " ".join(said), saved)
 
     def _problem(self, turn: Turn, error: NightwattError) -> str:
@@ -208,11 +210,3 @@ def _sounds_like_a_question(requests: list[Request], tone: _Tone) -> bool:
         return False
     has_mark = any(request.has("question") and not is_question(request) for request in requests)
     return tone.has_question_order or (has_mark and not tone.says_please)
-
-
-def _to_remember(step: Step, result: Any) -> Context:
-    if not isinstance(result, Mapping) or not (outcome := result.get("outcome") or result).get("changed"):
-        return {}
-    if step.function in ("car_charger.set_goal", "trips.plan") and outcome["goal"]:
-        return {"goal_id": outcome["goal"]["id"], "added_goal": "replaces" not in step.arguments}
-    return {"changed": True}

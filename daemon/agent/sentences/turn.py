@@ -1,5 +1,6 @@
 """What one message has at hand while it is being answered."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from typing import Any
@@ -64,6 +65,10 @@ class Turn:
 
 def target_of(request: Request) -> dict[str, str]:
     return {name: request.take(name) for name in ("charger", "car") if request.has(name)}
+
+
+def owner_of(goal: Mapping[str, Any]) -> dict[str, str]:
+    return {"car": goal["car"]} if goal["car"] else {"charger": goal["charger"]}
 
 
 def iso(value: Any) -> Any:

@@ -87,7 +87,7 @@ intents:
         slots: {aim: true}
       - sentences: ["[einen|mit [einem]] volle(n|m) akku", "[eine] volle (ladung|batterie)"]
         slots: {percent: 100}
-      - sentences: ["(noch|weitere|zusätzlich[e]) (<percent>|<kwh>|<range>) [mehr|dazu|drauf|rein]", "(<percent>|<kwh>|<range>) (mehr|dazu|drauf|zusätzlich|rein|hinzufügen)", "um <percent>"]
+      - sentences: ["{another:more} (<percent>|<kwh>|<range>) [mehr|dazu|drauf|rein]", "(<percent>|<kwh>|<range>) ({more}|rein|hinzufügen)", "um <percent>"]
         slots: {add: true}
       - sentences: ["bis (<it> (bei|auf|zu) <percent> ist|<it> <percent> (ist|hat|erreicht [hat])|<percent> erreicht (sind|ist))", "nach <kwh>"]
         slots: {until: true}
@@ -103,8 +103,10 @@ intents:
         slots: {maybe_by: true}
       - sentences: ["{until} <day> [{part}|{morning:part}] [<time>]", "bis zum {1..31:day}"]
         slots: {maybe_by: true, until_day: true}
-      - sentences: ["[{for}] (diese nacht|über nacht|die [ganze] nacht)"]
+      - sentences: ["[{for}] diese nacht"]
         slots: {days_ahead: 0, part: night}
+      - sentences: ["[{for}] (über nacht|die [ganze] nacht)"]
+        slots: {days_ahead: 0, part: night, overnight: true}
       - sentences: ["({until}|{for}) wochenende"]
         slots: {weekday: sat}
       - sentences: ["{until} ende der woche"]

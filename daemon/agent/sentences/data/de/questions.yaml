@@ -119,6 +119,8 @@ intents:
         slots: {reply: help}
       - sentences: ["(danke [schön|sehr|dir]|dankeschön|vielen dank)"]
         slots: {reply: welcome}
+      - sentences: ["(hallo|hi|hey|moin|servus|guten (morgen|tag|abend))"]
+        slots: {reply: hello}
   guess:
     data:
       - sentences: ["{anything} (warum|wieso|weshalb) {anything} (lädt|lädst|laden|geladen|ladung|wallbox|auto) {anything}"]

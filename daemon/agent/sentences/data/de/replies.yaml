@@ -11,6 +11,7 @@ replies:
   mi: Meilen
   and: " und "
   help: 'Sag zum Beispiel „Lade, wenn Nebenzeit ist“, „80 % bis morgen um 7“, „Heute Nacht aussetzen“, „Warum lädt es nicht?“ oder „Was hat der letzte Monat gekostet?“'
+  hello: Hallo. Sag mir, was das Auto braucht, oder sag „Hilfe“.
   welcome: Gern geschehen.
   guess: "Ich bin nicht sicher, ob ich das verstanden habe. {text}"
   failed: "Das ging nicht. Die Meldung lautet: {text}"

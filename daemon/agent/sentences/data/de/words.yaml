@@ -56,6 +56,9 @@ lists:
       - {in: "(nachmittag[s]|am nachmittag)", out: afternoon}
       - {in: "(abend[s]|am abend)", out: evening}
       - {in: "(nacht[s]|in der nacht)", out: night}
+  more: {values: [{in: "(mehr|dazu|drauf|zusätzlich)", out: true}]}
+  another: {values: [{in: "(noch [einmal] [weitere]|nochmal|weitere|zusätzlich[e])", out: true}]}
+  longer: {values: [{in: "(länger|mehr)", out: true}]}
   morning: {values: [{in: morgen, out: morning}]}
   weekday:
     values:
@@ -182,6 +185,6 @@ expansion_rules:
   day_of_month: "({1..31:day} ,|{1..31:day} ten|{ordinal:day})"
   date: "(<day_of_month> [{month} [{year}]]|{1..31:day} {month} [{year}]|{date} [,])"
   day: "({days_ahead}|[diesen|kommenden|{next}] {weekday} [[,] (den|dem) <date>]|<date>)"
-  span: "[[die|den] nächste[n]] ({count:span_hours} (stunde[n]|h) [[und] {count:span_minutes} minuten]|{count:span_minutes} (minute[n]|min)|{minutes_named:span_minutes}|{count:span_days} tag[e|en]|{count:span_weeks} woche[n])"
+  span: "[[die|den] nächste[n]|{another:longer}] ({count:span_hours} [{another:longer}] (stunde[n]|h) [[und] {count:span_minutes} minuten]|{count:span_minutes} (minute[n]|min)|{minutes_named:span_minutes}|{count:span_days} tag[e|en]|{count:span_weeks} woche[n]) [{longer}]"
   now: "(jetzt|sofort|gleich|direkt|nun|umgehend|unverzüglich|im moment|erstmal|erst einmal|vorerst|fürs erste|schon|bereits)"
   if: "[aber] (falls|sofern|vorausgesetzt [,]|{wenn:maybe_when}|{once:when}|{while:during})"

@@ -143,9 +143,9 @@ intents:
       - sentences: ["[with|on|to] a full (battery|charge|tank|car)", "full (battery|charge|tank)", "all the way [up]", "completely"]
         slots: {percent: 100}
       - sentences:
-          - "(add|put [in]|pump in|stick|squeeze in) [another|an extra|an additional|enough [charge|range] for] (<kwh>|<range>) [more] [in]"
-          - "(add|by|another|an extra|an additional|put in another) [another|an extra] (<percent>|<kwh>|<range>) [more]"
-          - "(<percent>|<kwh>|<range>) (more|extra|added)"
+          - "(add|put [in]|pump in|stick|squeeze in) [{another:more}|enough [charge|range] for] (<kwh>|<range>) [{more}] [in]"
+          - "((add|by) [{another:more}]|[put in] {another:more}) (<percent>|<kwh>|<range>) [{more}]"
+          - "(<percent>|<kwh>|<range>) ({more}|added)"
         slots: {add: true}
       - sentences: ["{until} [<it_is> [at|on]|<battery_level> (<reach>|has)|you (reach|hit|get to)] (<percent>|{25..100:percent}|<kwh>) [is reached|charged]"]
       - sentences: ["{until} <it_is> (done|finished|fully charged|charged)"]

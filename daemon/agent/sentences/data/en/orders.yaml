@@ -64,6 +64,8 @@ intents:
   charge:
     data:
       - sentences: ["charge [<thing>] [up]", "top [<thing>] up", "juice [<thing>] up", "(do|schedule|plan|set up|program) a (charge|top up)", "set <thing> to charge"]
+      - sentences: ["top [<thing>] up [with] ({percent} <percent_sign>|<range>)"]
+        slots: {add: true}
       - sentences: ["fill [<thing>] [up]", "top [<thing>] off"]
         slots: {fill: true}
   stop:

@@ -159,6 +159,8 @@ intents:
         slots: {reply: help}
       - sentences: ["(thanks|thank you|cheers) [a lot|very much|so much]"]
         slots: {reply: welcome}
+      - sentences: ["(hello|hi|hey|hiya|good (morning|afternoon|evening)) [there]"]
+        slots: {reply: hello}
   guess:
     data:
       - sentences: ["{anything} (why|how come) {anything} (charg(e|ed|er|ing)|car|wallbox|battery|stop[ped]|start[ed]) {anything}"]

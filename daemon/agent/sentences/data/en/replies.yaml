@@ -11,6 +11,7 @@ replies:
   mi: miles
   and: " and "
   help: 'Try "start charging if it is off-peak", "80 % by 7 tomorrow", "skip tonight", "why is it not charging?" or "what did last month cost?"'
+  hello: 'Hello. Tell me what the car needs, or say "help".'
   welcome: You are welcome.
   guess: "I am not sure that I understood. {text}"
   failed: "{text}"

@@ -131,7 +131,11 @@ lists:
   this_day: {values: [{in: this, out: 0}]}
   coming: {values: [{in: "the (next|coming)", out: 1}]}
   a: {values: [{in: a, out: 1}]}
-  one: {values: [{in: "(a|an|the next|another|the)", out: 1}]}
+  one: {values: [{in: "(a|an|the next|the)", out: 1}]}
+  an_hour: {values: [{in: hour, out: 1}]}
+  more: {values: [{in: "(more|extra)", out: true}]}
+  another: {values: [{in: "(another|an (extra|additional)|a further)", out: true}]}
+  longer: {values: [{in: "(longer|more)", out: true}]}
   minutes_named:
     values:
       - {in: "([a] half [an|a] hour)", out: 30}
@@ -200,8 +204,8 @@ expansion_rules:
   percent_sign: "(%|percent)"
   percent: "[<about>] ({percent} <percent_sign>|{level:percent})"
   any_percent: "(<percent>|[<about>] {percent})"
-  kwh: "[<about>] {kwh} [more|extra] (kwh|kilowatt[s]|units) [of (charge|energy|power|electricity)]"
-  distance: "[<about>] ({distance:km} [more|extra] (km|k)|{distance:miles} [more|extra] miles)"
+  kwh: "[<about>] {kwh} [{more}] (kwh|kilowatt[s]|units) [of (charge|energy|power|electricity)]"
+  distance: "[<about>] ({distance:km} [{more}] (km|k)|{distance:miles} [{more}] miles)"
   range: "[a range of] <distance> [worth] [[of] (range|charge|driving)]"
   amount: "(<percent> [[of] (charge|charged|battery|full|soc|state of charge)]|<kwh>|<range>)"
   per_kwh: "(per|a|/|for a|each) (kwh|unit|kilowatt)"
@@ -213,7 +217,7 @@ expansion_rules:
   day_of_month: "({1..31:day} (st|nd|rd|th)|{ordinal:day})"
   date: "([the] <day_of_month> [[of] {month} [{year}]]|{month} [the] (<day_of_month>|{1..31:day}) [{year}]|[the] {1..31:day} [of] {month} [{year}]|{date})"
   day: "[early|first thing] ({days_ahead}|[this [coming]|the coming|{next}] {weekday}|<date>)"
-  span: "[the next|another|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [more] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{count:span_minutes} [more] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} (day[s]|nights)|{count:span_weeks} week[s]|({a:span_weeks}|{coming:span_weeks}) week|{a:span_days} day) [or so]"
+  span: "[the next|{another:longer}|about|around] ({count:span_hours} [{and_a_half:span_minutes}] [{more:longer}] (hour[s]|hr[s]|h) [{and_a_half:span_minutes}]|{count:span_hours} (hour[s]|hr[s]|h) [and] {count:span_minutes} [minute[s]|min[s]|m]|{one:span_hours} hour|{another:longer} {an_hour:span_hours}|{count:span_minutes} [{more:longer}] (minute[s]|min[s])|{minutes_named:span_minutes}|{count:span_days} [{more:longer}] (day[s]|nights)|{count:span_weeks} [{more:longer}] week[s]|({a:span_weeks}|{coming:span_weeks}) week|{a:span_days} day) [{longer}] [or so]"
   now: "(now|right now|right away|straight away|straightaway|immediately|at once|asap|as soon as possible|[right] this (instant|minute|second)|instantly|at the moment|atm|at present|for now|for the moment|for the time being|already|yet|still)"
   if: "([but] (if|provided [that]|providing|assuming|in case|on condition that)|{while:during}|[but] {once:when}|{whenever:always})"
   reach: "((reach|hit)[s|es]|(get[s]|goes|climbs|comes|rises) [up] to|(has|have|is|s) (reached|hit|got to|gotten to)|exceeds|passes|crosses|tops)"
