@@ -95,7 +95,8 @@ def follow_wishes(site: Site, bay: Bay, seat: Seat, now: datetime) -> bool:
             bay.order, stay.intake.done, bay.offer.was_taken = demand.order, False, False
         is_done = stay.intake.done and bay.offer.quiet_s(site.clock.time()) >= QUIET_S
         is_short = demand.battery and demand.battery.proven and SHORT_OF_ORDER_KWH < demand.order_kwh < math.inf
-        if (is_done and not is_short) or not demand.order_kwh:
+        # At a plug, a pause may just as well be a departure.
+        if (is_done and not (is_short and bay.plugged)) or not demand.order_kwh:
             wish = replace(wish, order=None)
     if site.clock_watch.ends_things:
         wish = _follow_deadline(site, bay, stay, seat, wish, now)

@@ -169,7 +169,7 @@ class Charging:
         start = start or end - timedelta(days=days)
         if start >= end:
             raise NightwattError("The start must be before the end.", code="invalid_arguments")
-        self._controller.save_stays()
+        self._controller.saver.save_stays()
         await self._database.flush()
         query = ChargeQuery(
             start, end, charger and self._known(charger, site.bays), car and self._known(car, site.cars)

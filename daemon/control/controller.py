@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from daemon.control.arrivals import cars_for, follow_car, follow_stay, follow_wishes, record_charge
+from daemon.control.arrivals import cars_for, follow_car, follow_stay, follow_wishes
 from daemon.control.bay import Bay
 from daemon.control.decide import decide
 from daemon.control.draw import QUIET_S
@@ -15,22 +15,19 @@ from daemon.control.loads import shows_overload
 from daemon.control.news import Newsdesk
 from daemon.control.replanner import Offload, Replanner
 from daemon.control.requests import Forecasts
+from daemon.control.saving import Saver
 from daemon.control.site import Site
 from daemon.control.snapshot import Alarm, Seat, Snapshot, Trace
 from daemon.control.solar import NightPrice
-from daemon.control.timekeeping import EARLIEST, LatestTime
+from daemon.control.timekeeping import EARLIEST
 from daemon.control.wiring import MAIN, Wiring, is_metered
-from daemon.control.wishes import in_force
 from daemon.domain.clock import Timer
 from devices.contracts import Holdable, SetPoint
 
 log = logging.getLogger(__name__)
 
 GAP_PER_CHARGER_S = 0.004  # between passes for reports, which a large garage sends by the thousand
-SAVE_EVERY_S = 3600.0
-SAVE_EVERY_KWH = 2.0
 RETRY_S = 5.0
-RETRY_SAVING_S = 60.0
 
 
 class Controller:
@@ -39,7 +36,8 @@ class Controller:
         self.replanner = Replanner(site, forecasts, offload, lambda: self.steer(site.bays))
         self._gap_s = GAP_PER_CHARGER_S * (len(site.bays) - 1)
         self._newsdesk = newsdesk
-        self.last_pass_at = self._saved_at = self._retry_at = self._clock.time()
+        self.saver = Saver(site)
+        self.last_pass_at = self._clock.time()
         self._heartbeat_s = math.inf
         self._timer: tuple[float, Timer] | None = None
         self._wake_at: datetime | None = None
@@ -74,7 +72,7 @@ class Controller:
             if is_metered(wiring.circuits, circuits) and trace.current_a > wiring.safe_a and not trace.is_released:
                 safe_a = wiring.at_most(wiring.safe_a)
                 bay.device.command(SetPoint(bool(safe_a), safe_a or None))
-        self._save_all(self._clock.now())
+        self.saver.save_all(self._clock.now())
 
     def wake(self) -> None:
         self._run_by(-math.inf)
@@ -111,12 +109,6 @@ class Controller:
     def set_trace(self, charger: str, trace: Trace) -> None:
         memory = self.site.memory
         self.site.memory = memory._replace(traces={**memory.traces, charger: trace})
-
-    def save_stays(self) -> None:
-        for bay in self.site.bays.values():
-            if bay.odometer.best_kwh != bay.saved_kwh:
-                self._save(bay)
-        self.site.documents.save()
 
     def _shed(self) -> None:
         """An overload does not wait for the bookkeeping of a whole pass. Only falls are sent; the pass follows."""
@@ -166,11 +158,7 @@ class Controller:
             self._follow_up(bay, site.seats[bay.name], site.memory.traces[bay.name], alarm, time)
         self._follow_house(now)
         self._newsdesk.review(now, time, alarm)
-        if time >= self._saved_at + SAVE_EVERY_S:
-            self._save_all(now)
-        elif site.documents.has_changes or (site.documents.is_behind and time >= self._retry_at):
-            self._retry_at = time + RETRY_SAVING_S
-            site.documents.save()
+        self.saver.save_what_is_due(now, time)
         self.replanner.set_alarm(alarm, now)
         if alarm.wake_at != self._wake_at:
             self._wake_at = alarm.wake_at
@@ -218,8 +206,6 @@ class Controller:
             levels = demand.need_kwh, demand.order_kwh, demand.stop_kwh, demand.reserve_kwh, demand.off_peak_kwh
             nearest_kwh = min((kwh for kwh in (*levels, demand.room_kwh) if kwh), default=math.inf)
             alarm.by(time + max(1.0, nearest_kwh / bay.flowing_kw * 3600))
-        if abs(bay.odometer.best_kwh - bay.saved_kwh) > (SAVE_EVERY_KWH if bay.flowing_kw else 0.01):
-            self._save(bay)
 
     def _follow_house(self, now: datetime) -> None:
         site, supply = self.site, self.site.supply
@@ -261,33 +247,6 @@ class Controller:
                     # The first setting of the clock shows for how long the computer was off.
                     running = timedelta(seconds=self._clock.time() - site.memory.started_at)
                     bay.stay.seen = min(bay.stay.seen, bay.last_seen[1] + running)
-
-    def _save(self, bay: Bay) -> None:
-        record_charge(self.site, bay)
-        self.site.save_bay(bay)
-
-    def _save_all(self, now: datetime) -> None:
-        site, documents = self.site, self.site.documents
-        self._saved_at = self._clock.time()
-        for bay in site.bays.values():
-            if bay.stay:
-                self._save(bay)
-        if site.supply.circuits[MAIN].meter:
-            documents.put("usual_load", site.usual_load)
-        if site.config.tariff.peak_fee:
-            documents.put("peak", site.peak_guard.peak)
-        if site.clock_watch.is_settled:
-            site.clock_watch.latest = LatestTime(now)
-            documents.put("latest_time", site.clock_watch.latest)
-            self._forget_ended_wishes(now)
-        documents.save()
-
-    def _forget_ended_wishes(self, now: datetime) -> None:
-        for owner, wish in self.site.wishes.items():
-            goals = tuple(goal for goal in wish.goals if goal.repeat or goal.by > now)
-            temporary = {name: limit for name, limit in wish.temporary.items() if limit.until > now}
-            order, stop_at = in_force(wish.order, now), in_force(wish.stop_at, now)
-            self.site.set_wish(owner, replace(wish, goals=goals, temporary=temporary, order=order, stop_at=stop_at))
 
     def _ring(self) -> None:
         self._wake_at = None

@@ -22,6 +22,7 @@ RARE = {
     20184: "an estimate alone says that the battery is full",
     20248: "a warning is given a day early under a wrong clock",
     3546: "a start order reaches a smart plug that has been idle",
+    3195: "a car leaves a smart plug before its order is done",
     31084: "a car leaves before the daemon is back from a crash",
 }
 
