@@ -1,4 +1,4 @@
-"""Every speed and size figure, with the peers in the same run. Give it a quiet machine and about twenty minutes.
+"""Every speed and size figure, with the peers in the same run. Give it a quiet machine and half an hour.
 
 python -m benchmarks.speed PEERS [--flood-s 600]
 
