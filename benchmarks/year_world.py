@@ -1,7 +1,6 @@
 """The physical truth of a simulated year, whoever controls it."""
 
 from collections import Counter
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -167,7 +166,7 @@ class World:
             if wallbox.drawn_a:
                 taken_kwh = wallbox.car.vehicle.charge(wallbox.power_kw * hours)
                 wallbox.energy_kwh, kwh = wallbox.energy_kwh + taken_kwh, kwh + taken_kwh
-                wallbox.state = replace(wallbox.state, energy_total_kwh=wallbox.energy_kwh)
+                wallbox.state = wallbox.state._replace(energy_total_kwh=wallbox.energy_kwh)
                 wallbox.car.report()
         sun_kwh = min(kwh, max(0.0, -sum(self._house_kw) * hours))
         tally["kwh"] += kwh
